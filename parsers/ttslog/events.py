@@ -1,0 +1,141 @@
+"""What a parser can say about a log.
+
+A `position` counts characters of the stream's cleaned text. Records come in batches, so it is the position,
+not the order of the events, that says whether a checkpoint or an epoch came before a given record.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from ttslog.trainer import Trainer
+
+Floats: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.float64]]
+Ints: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.int64]]
+Bools: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
+Split: TypeAlias = Literal["train", "eval"]
+SPLITS: tuple[Split, ...] = ("train", "eval")
+
+
+class UnreadableError(Exception):
+    """The input cannot be read as a training log. The message says why, in one line."""
+
+
+class Recognised(NamedTuple):
+    """The stream is this trainer's. Whatever was made of it before is void."""
+
+    trainer: Trainer
+
+
+class Column(NamedTuple):
+    """One metric, row for row with its records. `values` is NaN where the metric is not `present`."""
+
+    values: Floats
+    present: Bools
+    spoiled_mean: Bools  # the running mean printed beside the value was not finite
+
+
+@dataclass(frozen=True)
+class Records:
+    """Records of one launch, in order of step. `times` is seconds on the log's own clock, or NaN."""
+
+    split: Split
+    steps: Ints
+    positions: Ints
+    times: Floats
+    columns: dict[str, Column]
+
+
+class Launch(NamedTuple):
+    position: int
+
+
+class Phase(Enum):
+    SETUP = "setting up"
+    LOADER = "building the data loader"
+    TRAINING = "training"
+    EVALUATING = "evaluating"
+
+
+class Progress(NamedTuple):
+    """Where the current launch stands. Each one replaces the last."""
+
+    phase: Phase = Phase.SETUP
+    epoch: int | None = None
+    epoch_total: int | None = None  # as the trainer prints it
+    last_epoch: int | None = None  # the number that the final epoch will have
+    epoch_first_step: int | None = None
+    epoch_steps: int | None = None
+    last_step: int | None = None  # for trainers that count to a step
+
+
+class Epoch(NamedTuple):
+    """The start of an epoch. `time` is NaN in a log with no clock."""
+
+    position: int
+    number: int
+    time: float
+
+
+class Checkpoint(NamedTuple):
+    position: int
+    step: int
+    path: str
+    best: bool = False
+
+
+class Topic(Enum):
+    FOLDER = "text: the run folder, on the machine that trained"
+    RESTORED = "weights were loaded; numbers: the step they were saved at, if known"
+    LAYERS_RESTORED = "only some weights were loaded; numbers: restored, all"
+    LAYER_MISSING = "text: a layer that could not be restored"
+    DISCARDED_CHARACTER = "text: a character that the tokenizer drops"
+    EXTRA_STARTUP = "the script started again while this launch was training"
+    LOSS_SCALE = "an update overflowed and was skipped; numbers: the new fp16 loss scale"
+    RATE_ROUNDED = "the learning rate is printed rounded; numbers: to a multiple of what"
+
+
+class Note(NamedTuple):
+    position: int
+    topic: Topic
+    text: str = ""
+    numbers: tuple[float, ...] = ()
+
+
+class Frame(NamedTuple):
+    file: str
+    line: int | None
+    function: str
+
+
+class Failure(NamedTuple):
+    """One exception of a chain, or one last line from the shell, the scheduler or a native library."""
+
+    position: int
+    type: str  # empty when it is no Python exception
+    message: str
+    frames: tuple[Frame, ...] = ()
+    detail: str = ""  # the text that follows the message
+    fatal: bool = True  # False when the program may have caught it and gone on
+
+
+class Outcome(Enum):
+    FINISHED = "finished"
+    INTERRUPTED = "interrupted"
+    TIME_LIMIT = "time limit"
+    CRASHED = "crashed"
+    UNEXPLAINED = "interrupted or crashed"
+
+
+class End(NamedTuple):
+    position: int
+    outcome: Outcome
+    folder_removed: bool = False
+
+
+Event: TypeAlias = Recognised | Records | Launch | Progress | Epoch | Checkpoint | Note | Failure | End

@@ -1,0 +1,95 @@
+"""Finds a reader's markers in text and calls their methods in order."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from itertools import chain
+from typing import Any, TypeVar
+
+Handler = Callable[..., None]
+_H = TypeVar("_H", bound=Handler)
+_Routes = dict[int | None, tuple[Handler, slice]]
+
+LONGEST_BLOCK = 1 << 20
+_LOOKBACK = 400
+
+
+def marker(lead: str, rest: str = "") -> Callable[[_H], _H]:
+    """Call the method with the groups of `rest` wherever `lead` + `rest` matches.
+
+    `lead` should begin with literal text, which is what makes the search fast, and has no groups. Markers with
+    the same lead are found in one pass. A match must stay within a line, or chunking would change the result.
+    """
+
+    def declare(method: _H) -> _H:
+        vars(method).setdefault("markers", []).append((lead, rest))
+        return method
+
+    return declare
+
+
+@cache
+def _compile(reader: type) -> dict[re.Pattern[str], _Routes]:
+    methods = {name: method for base in reversed(reader.__mro__) for name, method in vars(base).items()}
+    by_lead: dict[str, list[tuple[str, Handler]]] = {}
+    for method in methods.values():
+        for lead, rest in getattr(method, "markers", ()):
+            by_lead.setdefault(lead, []).append((rest, method))
+    compiled = {}
+    for lead, markers in by_lead.items():
+        # An empty group closes each alternative, so `lastindex` names the one that matched.
+        alternatives = [f"(?:{rest})(?P<_{index}>)" for index, (rest, _) in enumerate(markers)]
+        pattern = re.compile(f"{lead}(?:{'|'.join(alternatives)})", re.ASCII)
+        ends = [pattern.groupindex[f"_{index}"] for index in range(len(markers))]
+        compiled[pattern] = _Routes(
+            (end, (method, slice(start, end - 1)))
+            for start, end, (_, method) in zip([0, *ends], ends, markers, strict=False)
+        )
+    return compiled
+
+
+class Scanner:
+    """Text between markers is skipped, unless a marker's method asks for it with `read_block`."""
+
+    def __init__(self) -> None:
+        self.position = 0  # of the marker being handled
+        self._text = ""
+        self._text_position = 0
+        self._earlier = ""
+        self._block: tuple[Handler, tuple[Any, ...]] | None = None
+        self._block_text = ""
+
+    def scan(self, text: str, position: int) -> None:
+        self._text, self._text_position = text, position
+        reader: type = type(self)
+        routes = _compile(reader)
+        cursor = 0
+        for match in sorted(chain.from_iterable(pattern.finditer(text) for pattern in routes), key=re.Match.start):
+            start, end = match.span()
+            if start < cursor:
+                continue
+            if self._block:
+                self.close_block(text[cursor:start])
+            cursor = end
+            self.position = position + start
+            method, groups = routes[match.re][match.lastindex]
+            method(self, *match.groups()[groups])
+        if self._block:
+            self._block_text = (self._block_text + text[cursor:])[:LONGEST_BLOCK]
+        self._earlier, self._text = (self._earlier + text[-_LOOKBACK:])[-_LOOKBACK:], ""
+
+    def read_block(self, method: Handler, *arguments: Any) -> None:
+        """Call `method(text, *arguments)` with the text from here to the next marker."""
+        self._block = method, arguments
+
+    def close_block(self, last_text: str = "") -> None:
+        if self._block:
+            method, arguments = self._block
+            text = (self._block_text + last_text)[:LONGEST_BLOCK]
+            self._block, self._block_text = None, ""
+            method(text, *arguments)
+
+    def text_before(self) -> str:
+        """The few lines that come before the marker being handled."""
+        start = self.position - self._text_position
+        return (self._earlier + self._text[max(0, start - _LOOKBACK) : start])[-_LOOKBACK:]

@@ -1,0 +1,19 @@
+"""Numbers and timestamps as logs print them."""
+
+import math
+from datetime import datetime
+
+COUNT = r"\d{1,15}"
+NUMBER = r"[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|nan|inf)"
+TIMESTAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
+_UNIX_EPOCH = datetime(1970, 1, 1)
+
+
+def seconds(timestamp: str | None) -> float:
+    """A zoneless timestamp as seconds, good for differences only; NaN if there is none."""
+    if not timestamp:
+        return math.nan
+    try:
+        return (datetime.fromisoformat(timestamp) - _UNIX_EPOCH).total_seconds()
+    except ValueError:
+        return math.nan
