@@ -1,0 +1,1 @@
+"""A live terminal monitor for text-to-speech training."""

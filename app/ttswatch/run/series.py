@@ -1,0 +1,63 @@
+"""One metric of a run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ttslog.events import Bools, Column, Floats, Ints, Split
+from ttslog.roles import Role
+from ttswatch.run.log import Log
+from ttswatch.run.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Row for row with its table, so `values` is NaN in rows where the metric is not `present`."""
+
+    name: str
+    role: Role
+    split: Split
+    log: Log
+    column: Column
+
+    @property
+    def table(self) -> Table:
+        return self.log.tables[self.split]
+
+    @property
+    def steps(self) -> Ints:
+        return self.table.steps
+
+    @property
+    def values(self) -> Floats:
+        return self.column.values
+
+    @property
+    def present(self) -> Bools:
+        return self.column.present
+
+    @cached_property
+    def last(self) -> float:
+        return float(self.values[self.last_rows(1)[0]])
+
+    def last_rows(self, count: int, start: int = 0, end: int | None = None) -> Ints:
+        """The last `count` rows in `start:end` that have a value, without a pass over all of them."""
+        end = len(self.values) if end is None else end
+        reach = count
+        while True:
+            begin = max(start, end - reach)
+            rows = np.flatnonzero(self.present[begin:end])
+            if len(rows) >= count or begin == start:
+                return rows[-count:] + begin
+            reach *= 8
+
+    def history(self) -> tuple[Ints, Floats]:
+        """Steps and values as one run, in order of step, without the branches that a resume abandoned."""
+        kept = self.present.copy() if len(self.log.launches) > 1 else self.present
+        for launch, cutoff in enumerate(self.log.cutoffs()[:-1]):
+            rows = self.log.rows(self.split, launch)
+            kept[rows.start : rows.stop] &= self.steps[rows.start : rows.stop] < cutoff
+        return (self.steps, self.values) if kept.all() else (self.steps[kept], self.values[kept])

@@ -1,0 +1,79 @@
+"""A run together with what was observed around it: all that alerts, screens and reports draw on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+from ttslog.events import Outcome
+from ttswatch.run.checkpoints import SavedModel
+from ttswatch.run.log import Launch
+from ttswatch.run.pace import Pace
+from ttswatch.run.run import Run
+from ttswatch.run.surroundings import Surroundings
+
+_PAUSE_MARGIN = 3
+_SHORTEST_SILENCE = 60.0
+_SILENCE_AT_UNKNOWN_PACE = 900.0
+_DELETION_GRACE = 3.0
+
+
+class Status(Enum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    SILENT = "silent"
+    FINISHED = "finished"
+    STOPPED = "stopped"
+    CRASHED = "crashed"
+
+    @property
+    def ended(self) -> bool:
+        return self in (Status.FINISHED, Status.STOPPED, Status.CRASHED)
+
+
+@dataclass(frozen=True, eq=False)
+class RunState:
+    run: Run
+    pace: Pace
+    checkpoints: list[SavedModel]
+    seen: Surroundings
+
+    @property
+    def allowed_quiet(self) -> float:
+        """The longest silence that the run's own pace explains."""
+        known = self.pace.longest_pause
+        pause = _SILENCE_AT_UNKNOWN_PACE / _PAUSE_MARGIN if known is None else known
+        return max(_SHORTEST_SILENCE, _PAUSE_MARGIN * pause, 1.5 * self.seen.longest_quiet)
+
+    def outcome(self, index: int) -> Outcome | None:
+        """How a launch ended, if that is known."""
+        launches = self.run.main.launches
+        launch: Launch = launches[index]
+        logged = launch.end.outcome if launch.end else None
+        if logged and (logged is not Outcome.UNEXPLAINED or not launch.failures):
+            return logged
+        gone = self.seen.writer_ended or (self.seen.deleted and self.seen.quiet > _DELETION_GRACE)
+        over = logged or gone or launch is not launches[-1] or self.seen.quiet > self.allowed_quiet
+        if any(failure.fatal or over for failure in launch.failures):
+            return Outcome.CRASHED
+        return Outcome.UNEXPLAINED if gone and launch is launches[-1] else None
+
+    @cached_property
+    def status(self) -> Status:
+        outcome = self.outcome(-1) if self.run.main.launches else None
+        if outcome is Outcome.FINISHED:
+            return Status.FINISHED
+        if outcome:
+            return Status.CRASHED if outcome is Outcome.CRASHED else Status.STOPPED
+        if self.run.step is None:
+            return Status.WAITING
+        return Status.SILENT if self.seen.quiet > self.allowed_quiet else Status.RUNNING
+
+    @property
+    def seconds_left(self) -> float | None:
+        return None if self.status.ended else self.pace.seconds_left
+
+    @property
+    def best_model(self) -> SavedModel | None:
+        return next((each for each in reversed(self.checkpoints) if each.best), None)
