@@ -1,0 +1,50 @@
+"""One incident of one kind."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Severity(IntEnum):
+    INFO = 1
+    WARNING = 2
+    CRITICAL = 3
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+NUMERIC_KINDS = frozenset({"nan", "divergence", "amp-collapse"})
+ENDING_KINDS = frozenset({"crash", "failed-start", "stopped", "finished"})
+
+
+@dataclass(frozen=True)
+class Alert:
+    kind: str
+    severity: Severity  # its peak
+    current: Severity | None  # None once it has cleared
+    launch: int
+    position: int  # of the onset, in the log's text
+    step: int | None  # the onset
+    raised_step: int | None  # where it reached its peak severity
+    message: str
+    advice: str = ""
+    metric: str | None = None
+    cleared_step: int | None = None
+    good_step: int | None = None  # set if the weights may be ruined: the last step known to be sound
+    marks: tuple[int, ...] = ()  # further steps to mark on a chart
+    evidence: tuple[str, ...] = ()
+
+    @property
+    def active(self) -> bool:
+        return self.current is not None
+
+    @property
+    def key(self) -> tuple[int, str, int | None]:
+        """The same after a replay of the log."""
+        return self.launch, self.kind, self.step
+
+    @property
+    def heading(self) -> str:
+        where = "" if self.step is None else f" at step {self.step:,}"
+        return f"{self.severity.name} {self.kind}{where}{'' if self.active else ' (over)'}"
