@@ -1,0 +1,3 @@
+from ttswatch.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Drives the flow from source to alerts, and hands out frozen snapshots."""

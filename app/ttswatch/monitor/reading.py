@@ -1,0 +1,109 @@
+"""One run being read: its streams, its rules and what is observed around it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ttslog.events import Topic, UnreadableError
+from ttslog.trainer import Settings, Trainer
+from ttswatch.alerts.judge import Judge
+from ttswatch.run.checkpoints import list_checkpoints
+from ttswatch.run.log import Log
+from ttswatch.run.pace import measure_pace
+from ttswatch.run.run import Run
+from ttswatch.run.state import RunState
+from ttswatch.run.surroundings import Folder, Surroundings
+from ttswatch.sources.folder import observe_folder
+from ttswatch.sources.source import RunFiles
+from ttswatch.sources.stream import Stream
+
+
+def explain(error: OSError | UnreadableError) -> str:
+    return (error.strerror or "unreadable").lower() if isinstance(error, OSError) else str(error)
+
+
+class Reading:
+    def __init__(self, files: RunFiles, trainer: Trainer | None) -> None:
+        self.files = files
+        self.streams: dict[Path, Stream] = {}
+        self.problems: dict[Path, str] = {}
+        self.judge = Judge()
+        self._trainer = trainer
+        self._folder: Folder | None = None
+        self._peeked: tuple[RunState, Judge] | None = None
+
+    def read(self, out_of_time: Callable[[], bool]) -> tuple[bool, bool]:
+        """Whether anything was new, and whether everything has now been read."""
+        grew = False
+        for path in self.files.streams:
+            if path not in self.streams:
+                self.streams[path] = Stream(path, self._trainer)
+            try:
+                while self.streams[path].read():
+                    grew, self._peeked = True, None
+                    self.problems.pop(path, None)
+                    if out_of_time():
+                        return grew, False
+            except (OSError, UnreadableError) as error:
+                self.problems[path] = explain(error)
+        return grew, True
+
+    def share_read(self) -> float:
+        tails = [stream.tail for stream in self.streams.values()]
+        return sum(tail.offset for tail in tails) / max(1, sum(tail.size for tail in tails))
+
+    def observe_folder(self) -> Folder | None:
+        """The folder that the log lies in or, for a console capture, the one that it names."""
+        log = self._certain_run().main
+        path = self.files.folder or _named_folder(log)
+        folder = observe_folder(path, log.trainer) if path else None
+        if _contents(folder) != _contents(self._folder):
+            self._peeked = None
+        self._folder = folder
+        return folder
+
+    def peeked(self, seen: Surroundings) -> tuple[RunState, Judge]:
+        """The run with its unfinished tail. Costs nothing while log and folder stay as they are."""
+        if self._peeked is None:
+            self.judge.advance(self._certain_run())
+            run, judge = self._run([stream.peek() for stream in self._ranked()]), self.judge.fork()
+            judge.advance(run)
+            self._peeked = _state(run, seen), judge
+        state, judge = self._peeked
+        return RunState(state.run, state.pace, state.checkpoints, seen), judge
+
+    def certain(self, seen: Surroundings) -> RunState:
+        return _state(self._certain_run(), seen)
+
+    def stream_of(self, log: Log) -> Stream | None:
+        return next((stream for stream in self.streams.values() if stream.log.origin is log.origin), None)
+
+    def close(self) -> None:
+        for stream in self.streams.values():
+            stream.tail.close()
+
+    def _ranked(self) -> list[Stream]:
+        """A stream that is no longer listed keeps what it gave."""
+        ranks = {path: rank for rank, path in enumerate(self.files.streams)}
+        return [self.streams[path] for path in sorted(self.streams, key=lambda path: ranks.get(path, -1))]
+
+    def _certain_run(self) -> Run:
+        return self._run([stream.log for stream in self._ranked()])
+
+    def _run(self, logs: list[Log]) -> Run:
+        return Run(tuple(logs), self._folder.settings if self._folder else Settings())
+
+
+def _state(run: Run, seen: Surroundings) -> RunState:
+    return RunState(run, measure_pace(run), list_checkpoints(run, seen.folder), seen)
+
+
+def _contents(folder: Folder | None) -> Folder | None:
+    return folder and folder._replace(free_bytes=None)
+
+
+def _named_folder(log: Log) -> Path | None:
+    named = log.notes[Topic.FOLDER][-1:]
+    # A relative path depends on where the trainer ran, and looking at a UNC path would use the network.
+    if named and Path(named[0].text).is_absolute() and not named[0].text.startswith(("\\\\", "//")):
+        return Path(named[0].text)
+    return None

@@ -1,0 +1,1 @@
+"""Reports and other ways out of the program, all drawn from a snapshot."""
