@@ -40,6 +40,8 @@ class Judge:
 
     def alerts(self, state: RunState) -> list[Alert]:
         """In the order in which they began."""
+        if not state.run.main.launches:
+            return []
         alerts = [alert for rule in self._rules.values() for alert in rule.alerts(state)]
         alerts.sort(key=lambda alert: (alert.launch, alert.kind in ENDING_KINDS, alert.step or 0))
         settled = _last_launch_that_trained(state.run)
