@@ -45,6 +45,9 @@ class Alert:
         return self.launch, self.kind, self.step
 
     @property
+    def title(self) -> str:
+        return f"{self.severity.name} {self.kind}{'' if self.active else ' (over)'}"
+
+    @property
     def heading(self) -> str:
-        where = "" if self.step is None else f" at step {self.step:,}"
-        return f"{self.severity.name} {self.kind}{where}{'' if self.active else ' (over)'}"
+        return self.title if self.step is None else f"{self.title} at step {self.step:,}"

@@ -1,5 +1,6 @@
 """One or two sentences that answer "is this normal?" and "is it still improving?"."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +23,15 @@ class Verdict(NamedTuple):
     alert: Alert | None = None  # the one that the text is of
 
 
-def verdict(state: RunState, alerts: list[Alert]) -> Verdict:
-    active = [alert for alert in alerts if alert.current and alert.current > Severity.INFO]
+def verdict(state: RunState, alerts: list[Alert], muted: Collection[str] = ()) -> Verdict:
+    troubles = [alert for alert in alerts if alert.current and alert.current > Severity.INFO]
+    active = [alert for alert in troubles if alert.kind not in muted]
     if active:
         worst = max(reversed(active), key=lambda alert: (alert.current, alert.launch))
         trend = _progress(state) if worst.current is Severity.WARNING and worst.kind != "overfit" else ""
         return Verdict(sentences(worst.message, trend), worst.current, worst)
+    if troubles:
+        return Verdict(sentences(f"Muted: {', '.join(sorted({each.kind for each in troubles}))}.", _progress(state)))
     if state.status is Status.WAITING:
         return Verdict(_waiting(state))
     return Verdict(sentences(_opening(state, alerts), _progress(state), _stale_best(state)))

@@ -35,11 +35,11 @@ class Keeper:
         if self._always and snapshot.loading is None:
             self.keep(snapshot)
 
-    def keep(self, snapshot: Snapshot) -> threading.Thread:
+    def keep(self, snapshot: Snapshot) -> None:
         if self._worker is None or not self._worker.is_alive():
+            self.status = self.status or "Keeping a checkpoint…"
             self._worker = threading.Thread(target=lambda: setattr(self, "status", keep_good(snapshot)))
             self._worker.start()
-        return self._worker
 
 
 def keep_good(snapshot: Snapshot) -> str:

@@ -1,4 +1,5 @@
 import pytest
+
 from support.watching import alerts_of, assert_any_chunking_gives_the_same, points, read, report
 
 BANNER = "FP16 Run: False\nDynamic Loss Scaling: True\nDistributed Run: False\n"

@@ -107,7 +107,11 @@ def _ending(state: RunState, index: int) -> Alert | None:
             return _alert(state, index, "stopped", Severity.INFO, message, advice)
         case Outcome.UNEXPLAINED:
             why = "this log cannot tell Ctrl-C from a crash" if launch.end else "the output ended without a reason"
-            advice = _SEE_THE_ERROR if launch.end else "If nobody stopped it, dmesg shows an out-of-memory kill."
+            advice = (
+                f"If nobody pressed Ctrl-C: {_SEE_THE_ERROR}"
+                if launch.end
+                else "If nobody stopped it, dmesg shows an out-of-memory kill."
+            )
             return _alert(state, index, "stopped", Severity.INFO, sentences(f"Stopped{after}; {why}.", gone), advice)
         case _ if launch.failures:
             message = f"An error was printed{after}, and training may yet go on."

@@ -46,7 +46,8 @@ class LossRule(PhasedRule):
         return [run.headline("train") or run.headline("eval")]
 
     def usable(self, values: Floats) -> Bools:
-        return np.isfinite(values) & values.astype(bool)  # exactly 0 is a term that is switched off
+        switched_on: Bools = values != 0
+        return np.isfinite(values) & switched_on
 
     def alerts(self, state: RunState) -> Iterator[Alert]:
         series = self.series(state.run)

@@ -1,0 +1,61 @@
+"""Lines as braille cells. The only module that knows plotext.
+
+plotext is given nothing but whole dots inside the canvas: one NaN, or one point far outside its limits, makes it
+allocate gigabytes and abort. Limits and ticks are chosen elsewhere for the same reason.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+import plotext
+
+from ttslog.events import Ints
+
+Cells: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.uint32]]
+DOTS_WIDE, DOTS_HIGH = 2, 4
+BLANK = ord(" ")
+
+plotext.terminal.limit(False, False)
+
+
+class BrailleLine:
+    """Remembers its last drawing, since a new record changes only the end of a line."""
+
+    def __init__(self) -> None:
+        self._points: Ints = np.empty((0, 3), np.int64)
+        self._cells: Cells = np.empty((0, 0), np.uint32)
+
+    def draw(self, points: Ints, width: int, height: int) -> Cells:
+        """Each point is x, y (in dots from the bottom left; x never falls) and whether to join it to the last."""
+        points = np.clip(points, 0, [width * DOTS_WIDE - 1, height * DOTS_HIGH - 1, 1])
+        if self._cells.shape != (height, width):
+            self._points, self._cells = points[:0], np.full((height, width), BLANK, np.uint32)
+        shared = min(len(points), len(self._points))
+        differing = np.flatnonzero((points[:shared] != self._points[:shared]).any(axis=1))
+        same = int(differing[0]) if len(differing) else shared
+        if not same == len(points) == len(self._points):
+            stale = int(points[same - 1, 0]) // DOTS_WIDE if same else 0
+            first = max(0, int(np.searchsorted(points[:, 0], stale * DOTS_WIDE)) - 1)
+            self._cells[:, stale:] = BLANK
+            if len(points):
+                left, right = points[first, 0] // DOTS_WIDE, points[-1, 0] // DOTS_WIDE + 1
+                part = _plot(points[first:] - [left * DOTS_WIDE, 0, 0], int(right - left), height)
+                self._cells[:, max(left, stale) : right] = part[:, max(0, stale - left) :]
+            self._points = points
+        return self._cells
+
+
+def _plot(points: Ints, width: int, height: int) -> Cells:
+    figure = plotext.figure
+    figure.clear()
+    figure.plot_size(width, height)
+    figure.axes(False)
+    for axis, dots in (("x", width * DOTS_WIDE), ("y", height * DOTS_HIGH)):
+        figure.ruler(axis).frequency(0).alignment(lim="edge").lim(0, dots)
+    signal = figure.signal((points[:, 0] + 0.5).tolist(), (points[:, 1] + 0.5).tolist(), marker="braille")
+    for index in np.flatnonzero(points[1:, 2]).tolist():
+        signal.line(index + 1)
+    figure.draw(signal.density("full"))
+    rows = figure.build().string(colorless=True).split("\n")[:height]
+    text = "".join(row.ljust(width) for row in rows)
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(height, width)

@@ -1,0 +1,60 @@
+"""Any number of records as one bucket per column of dots, with no spike lost."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ttslog.events import Floats, Ints
+
+_FEWEST_TO_SMOOTH = 60
+_RECORDS_PER_MEAN = 25
+_LARGEST = 1e300  # beyond it, sums and differences overflow
+
+
+class Buckets(NamedTuple):
+    """The columns that hold a finite value, and the columns that hold a non-finite one."""
+
+    columns: Ints
+    low: Floats
+    high: Floats
+    mean: Floats
+    counts: Ints
+    broken: Ints
+
+
+def thin(steps: Ints, values: Floats, first: float, last: float, columns: int) -> Buckets:
+    """Bucket edges depend on the axis alone, so an appended record changes only its own column."""
+    edges = np.ceil(np.linspace(first, last, columns + 1)).astype(np.int64)
+    edges[-1] += 1
+    bounds = np.searchsorted(steps, edges)
+    values, bounds = values[bounds[0] : bounds[-1]], bounds - bounds[0]
+    finite = np.isfinite(values)
+    broken: Ints = np.empty(0, np.int64)
+    if not finite.all():
+        kept = np.concatenate([[0], np.cumsum(finite)])[bounds]
+        broken = np.flatnonzero(np.diff(kept) < np.diff(bounds))
+        values, bounds = values[finite], kept
+    filled = np.flatnonzero(np.diff(bounds))
+    starts, counts = bounds[filled], np.diff(bounds)[filled]
+    with np.errstate(all="ignore"):
+        low, high, total = (
+            np.clip(np.nan_to_num(reduction.reduceat(values, starts)), -_LARGEST, _LARGEST)
+            for reduction in (np.minimum, np.maximum, np.add)
+        )
+    return Buckets(filled, low, high, np.clip(total / counts, low, high), counts, broken)
+
+
+def smoothed(buckets: Buckets, lowest: float, highest: float) -> Floats | None:
+    """A centred mean of the values as clipped to the axis. None if there are too few to need one."""
+    total = int(buckets.counts.sum())
+    if total < _FEWEST_TO_SMOOTH:
+        return None
+    count = len(buckets.columns)
+    reach = min(round(_RECORDS_PER_MEAN * count / total / 2), count // 30)
+    indexes = np.arange(count)
+    # The window narrows at the start, where a loss falls steeply and a one-sided mean would lie far below it.
+    starts, ends = indexes - np.minimum(reach, indexes), np.minimum(indexes + np.minimum(reach, indexes) + 1, count)
+    shares = (np.clip(buckets.mean, lowest, highest) - lowest) / (highest - lowest)
+    sums, weights = (np.concatenate([[0], np.cumsum(each)]) for each in (shares * buckets.counts, buckets.counts))
+    means: Floats = lowest + (highest - lowest) * (sums[ends] - sums[starts]) / (weights[ends] - weights[starts])
+    return means
