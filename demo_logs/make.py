@@ -6,7 +6,7 @@ from pathlib import Path
 from coqui_writer import Values, glow_run
 
 LABEL = "# Made up by demo_logs/make.py. No model was trained.\n"
-ONSET, OVERFLOW = 10_600, 11_500
+ONSET, OVERFLOW = 10_600, 11_550
 COLAB_CRASH = """\
 FP16 Run: False
 Dynamic Loss Scaling: True

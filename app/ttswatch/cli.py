@@ -90,17 +90,12 @@ def _report(monitor: Monitor, options: argparse.Namespace) -> int:
 
 
 def _watch(monitor: Monitor, options: argparse.Namespace) -> int:
-    from ttswatch.monitor.follower import Follower
+    from ttswatch.output.companions import Companions
     from ttswatch.output.keep_good import Keeper
-    from ttswatch.tui.app import Dashboard
+    from ttswatch.tui.start import show_dashboard
 
     monitor.refuse_unreadable()
-    follower, keeper = Follower(monitor), Keeper(always=options.keep_good)
-    follower.listeners.append(keeper.consider)
-    dashboard = Dashboard(follower, keeper, bell=not options.no_bell)
-    with follower:
-        dashboard.run()
-    return dashboard.return_code or 0
+    return show_dashboard([monitor], Companions(Keeper(always=options.keep_good)), bell=not options.no_bell)
 
 
 def _tell(message: str | None) -> None:

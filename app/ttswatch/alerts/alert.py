@@ -32,6 +32,7 @@ class Alert:
     metric: str | None = None
     cleared_step: int | None = None
     good_step: int | None = None  # set if the weights may be ruined: the last step known to be sound
+    remedy: str = ""  # with `good_step`: the setting to change first
     marks: tuple[int, ...] = ()  # further steps to mark on a chart
     evidence: tuple[str, ...] = ()
 

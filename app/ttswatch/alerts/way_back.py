@@ -11,11 +11,11 @@ from ttswatch.run.state import RunState, Status
 
 
 def with_way_back(state: RunState, alerts: list[Alert]) -> list[Alert]:
-    """Trouble that began as a divergence and ended as a NaN has one way back: from before the divergence."""
+    """Trouble that began as a divergence and ended as a NaN has one way back, and one remedy: the divergence's."""
     ruined = [alert for alert in alerts if alert.active and alert.good_step is not None]
     if not ruined:
         return alerts
-    advice = _way_back(state, ruined)
+    advice = _way_back(state, ruined, next((alert.remedy for alert in ruined if alert.remedy), ""))
     return [replace(alert, advice=sentences(alert.advice, advice)) if alert in ruined else alert for alert in alerts]
 
 
@@ -40,7 +40,7 @@ def _spoiled(state: RunState, saved: SavedModel, alert: Alert) -> bool:
     return saved.step > (alert.good_step or 0) and not recovered
 
 
-def _way_back(state: RunState, ruined: list[Alert]) -> str:
+def _way_back(state: RunState, ruined: list[Alert], remedy: str) -> str:
     wording = state.run.trainer.wording
     good = healthy_checkpoints(state, ruined)
     usable = {saved.step: saved.path for saved in good if saved.exists is not False}
@@ -50,8 +50,8 @@ def _way_back(state: RunState, ruined: list[Alert]) -> str:
         usable |= {step: path for step, path in folder.kept.items() if step <= last_good}
     if not usable:
         if good:
-            return "No checkpoint from before this is left on disk; --keep-good holds on to one next time."
-        return "No checkpoint is known from before this." if state.run.trainer.checkpoint_names else ""
+            return sentences("No checkpoint from before this is left on disk; --keep-good holds one next time.", remedy)
+        return sentences("No checkpoint is known from before this." * bool(state.run.trainer.checkpoint_names), remedy)
     step = max(usable)
     path = usable[step]
     saved = next((each for each in good if each.path == path), None)
@@ -60,7 +60,8 @@ def _way_back(state: RunState, ruined: list[Alert]) -> str:
     return sentences(
         f"The last good checkpoint is from step {step:,}{unseen}.",
         _deletion(state, saved) if saved else "",
-        f"Restart with {how}" if wording.restore_flag else f"Resume from {how}",
+        remedy,
+        f"Restart {'with' if wording.restore_flag else 'from'} {how}",
         wording.after_restore and f"({wording.after_restore})",
     )
 

@@ -29,7 +29,7 @@ class AlertList(Pane):
     def show(self, snapshot: Snapshot, told: Alert | None, room: tuple[int, int], with_advice: bool) -> None:
         """`told` is the alert whose message the verdict already gives; `room` is the width and the most rows."""
         self._snapshot, self._told, self._with_advice = snapshot, told, with_advice
-        self._alerts = sorted(snapshot.alerts[::-1], key=lambda alert: (alert != told, -(alert.current or 0)))
+        self._alerts = sorted(snapshot.alerts, key=lambda alert: (alert == told, alert.current or 0))[::-1]
         needed = len(self._alerts[:3]) + len(self._advice(room[0]))
         self.styles.height = 2 + max(1, min(needed, room[1] - 2))
         self.redraw()

@@ -9,7 +9,7 @@ from textual.screen import Screen
 
 from ttswatch.monitor.follower import Follower
 from ttswatch.monitor.snapshot import Snapshot
-from ttswatch.output.keep_good import Keeper
+from ttswatch.output.companions import Companions
 from ttswatch.tui import keys
 from ttswatch.tui.attention import Attention
 from ttswatch.tui.overview import Overview
@@ -23,10 +23,10 @@ class Dashboard(App[None]):
     class Changed(Message):
         """There is something new in the follower's slot."""
 
-    def __init__(self, follower: Follower, keeper: Keeper, bell: bool = True) -> None:
+    def __init__(self, follower: Follower, companions: Companions, bell: bool = True) -> None:
         super().__init__()
         self.theme = "ansi-dark"
-        self._follower, self._keeper, self._may_ring = follower, keeper, bell
+        self._follower, self._companions, self._may_ring = follower, companions, bell
         self._attention = Attention()
         self._overview = Overview(self._attention)
         self._snapshot: Snapshot | None = None
@@ -67,7 +67,7 @@ class Dashboard(App[None]):
 
     def _show(self) -> None:
         if self._snapshot:
-            self._overview.footer.notice = self._keeper.status
+            self._overview.footer.notice = "  ".join(self._companions.notices())
             self._overview.show(self._snapshot)
 
     def action_help(self) -> None:
@@ -97,5 +97,5 @@ class Dashboard(App[None]):
 
     def action_keep(self) -> None:
         if self._snapshot:
-            self._keeper.keep(self._snapshot)
+            self._companions.keeper.keep(self._snapshot)
             self._show()

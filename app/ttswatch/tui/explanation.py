@@ -17,11 +17,11 @@ class Explanation(Pane):
             return []
         snapshot, alert = self.snapshot, self.snapshot.verdict.alert
         if alert:
-            title = span(alert.heading, palette.SEVERITY[alert.severity])
+            title = span("What happened", palette.SEVERITY[alert.severity])
             paragraphs = [[(alert.message, palette.STRONG)], [(alert.advice, palette.PLAIN)]]
             paragraphs.append([(line, palette.QUIET) for line in alert.evidence])
         else:
-            title = span(snapshot.state.status.value.title(), palette.STRONG)
+            title = span("No curves yet", palette.STRONG)
             last_line = snapshot.state.seen.last_line
             paragraphs = [[(snapshot.verdict.text, palette.STRONG)], [(f"Watching {snapshot.source}", palette.PLAIN)]]
             paragraphs.append([(f"Last line: {last_line}" if last_line else _WHAT_IT_TAKES, palette.QUIET)])

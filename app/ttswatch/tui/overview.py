@@ -51,6 +51,7 @@ class Overview(Screen[None]):
         self._lower_box.display = curves and height >= _LOWER_CHARTS
         self._verdict.show(snapshot, self._attention, width, brief=not curves)
         self.alerts.show(snapshot, self._verdict.alert if curves else None, (width, max(3, height // 4)), curves)
+        self.alerts.display = curves or any(alert != snapshot.verdict.alert for alert in snapshot.alerts)
         for pane in (self._header, self._explanation, self.footer):
             pane.redraw()
         charted = snapshot.state.run, [(alert.key, alert.severity) for alert in snapshot.alerts], width, height

@@ -23,7 +23,7 @@ class VerdictLine(Pane):
         self.alert, self._text, self._style = _words(snapshot, attention)
         if brief:
             self._text = (
-                f"{self.alert.heading}  (a acknowledges)" if self.alert and self._style == palette.BANNER else ""
+                f"{self.alert.heading}: press a to acknowledge" if self.alert and self._style == palette.BANNER else ""
             )
         self.styles.height = len(wrapped(self._text, width - 2, _MOST_ROWS))
         self.redraw()

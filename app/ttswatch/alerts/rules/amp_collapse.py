@@ -10,7 +10,7 @@ from ttslog.roles import Role
 from ttswatch.alerts import rolling
 from ttswatch.alerts.alert import Alert, Severity
 from ttswatch.alerts.rule import Incident, Rule, SeriesRule, Window
-from ttswatch.run.phrases import capitalised, number
+from ttswatch.run.phrases import number
 from ttswatch.run.run import Run
 from ttswatch.run.series import Series
 from ttswatch.run.state import RunState
@@ -21,8 +21,8 @@ _RUINED = 1e-3
 _WINDOW = 20
 
 
-def _advice(run: Run) -> str:
-    return f"{capitalised(run.trainer.wording.full_precision)}, and halve the batch if memory then runs out."
+def _remedy(run: Run) -> str:
+    return f"First {run.trainer.wording.full_precision}, and halve the batch if memory then runs out."
 
 
 class AmpCollapse(SeriesRule):
@@ -51,13 +51,13 @@ class AmpCollapse(SeriesRule):
         return (
             f"The fp16 loss scale fell{origin} to {number(incident.level)} by step {series.steps[incident.raised]:,}: "
             "updates overflow and are skipped, and NaN often follows.",
-            _advice(state.run),
+            "",
         )
 
     def alerts(self, state: RunState) -> Iterator[Alert]:
         log = self.series(state.run).log
         for alert in super().alerts(state):
-            yield replace(alert, good_step=log.step_at(alert.position - 1) or 0)
+            yield replace(alert, good_step=log.step_at(alert.position - 1) or 0, remedy=_remedy(state.run))
 
 
 class SkippedUpdates(Rule):
@@ -76,7 +76,7 @@ class SkippedUpdates(Rule):
             severity = Severity.CRITICAL if scale < _RUINED else Severity.WARNING
             step = state.run.step
             message = f"{len(skipped):,} updates in a row overflowed, and the fp16 loss scale fell to {number(scale)}."
-            position, advice = skipped[-1].position, _advice(state.run)
+            position, remedy = skipped[-1].position, _remedy(state.run)
             yield Alert(
-                "amp-collapse", severity, severity, launch, position, step, step, message, advice, good_step=step
+                "amp-collapse", severity, severity, launch, position, step, step, message, good_step=step, remedy=remedy
             )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from ttslog.events import Outcome, Phase, Topic
+from ttslog.events import Frame, Outcome, Phase, Topic
 from ttswatch.alerts.alert import Alert, Severity
 from ttswatch.alerts.doctor import examine, headline
 from ttswatch.alerts.rule import Rule
@@ -12,6 +12,7 @@ from ttswatch.run.log import Launch, Log
 from ttswatch.run.phrases import sentences
 from ttswatch.run.state import RunState
 
+_FRAMES_SHOWN = 8
 _SURELY_NOT_BY_HAND = 3  # starts in a row, in a log that cannot tell Ctrl-C from a crash
 _SEE_THE_ERROR = (
     "The error went to the console or the notebook cell, not to this log. Read it there, or run the trainer "
@@ -58,12 +59,10 @@ def _alert(state: RunState, index: int, kind: str, severity: Severity, message: 
 def _explained(alert: Alert, launch: Launch) -> Alert:
     """Add the error, the user's own frame and the diagnosis."""
     failure, diagnosis, frame = examine(launch.failures)
-    where = ""
-    if frame:
-        name = frame.file.replace("\\", "/").rpartition("/")[2]
-        where = f" ({name}{'' if frame.line is None else f' line {frame.line}'}, in {frame.function})"
-    evidence = [f"{each.file}:{each.line or '?'} in {each.function}" for each in failure.frames[-8:]]
-    evidence += [headline(failure), *([f"Source: {diagnosis.source}"] if diagnosis and diagnosis.source else [])]
+    where = f" ({_place(frame, 1)})" if frame else ""
+    innermost_first = failure.frames[::-1][:_FRAMES_SHOWN]
+    evidence = [f"{'from' if index else 'Raised at'} {_place(each, 2)}" for index, each in enumerate(innermost_first)]
+    evidence += [f"Source of the fix: {diagnosis.source}"] if diagnosis and diagnosis.source else []
     advice = sentences(diagnosis.cause, diagnosis.advice) if diagnosis else ""
     return replace(
         alert,
@@ -75,12 +74,17 @@ def _explained(alert: Alert, launch: Launch) -> Alert:
     )
 
 
+def _place(frame: Frame, path_parts: int) -> str:
+    file = "/".join(frame.file.replace("\\", "/").split("/")[-path_parts:])
+    return f"{file}{'' if frame.line is None else f' line {frame.line}'}, in {frame.function}"
+
+
 def _failed_starts(state: RunState, indexes: list[int]) -> Alert:
     launch, count = state.run.main.launches[indexes[-1]], len(indexes)
     sure = count >= _SURELY_NOT_BY_HAND or state.outcome(indexes[-1]) is Outcome.CRASHED
     who = "The start" if count == 1 else f"{count:,} starts"
     message = f"{who} failed{'' if sure else ' or was interrupted'} before any step, {_PHASES[launch.progress.phase]}."
-    advice = sentences(_SEE_THE_ERROR, f"({_LOADER_CAUSES})" if launch.progress.phase is Phase.LOADER else "")
+    advice = sentences(_LOADER_CAUSES if launch.progress.phase is Phase.LOADER else "", _SEE_THE_ERROR)
     alert = _alert(state, indexes[-1], "failed-start", Severity.CRITICAL if sure else Severity.WARNING, message, advice)
     return _explained(alert, launch) if launch.failures else alert
 

@@ -106,7 +106,7 @@ class NonFiniteLoss(Rule):
 
     def alerts(self, state: RunState) -> Iterator[Alert]:
         for episode in self._episodes:
-            yield _alert(state.run, episode)
+            yield _alert(state.run, episode, state.status.ended)
 
 
 def _states(losses: list[Series], start: int) -> Ints:
@@ -136,7 +136,7 @@ def _in_order(
         yield state, launch, SPLITS[split_index], row
 
 
-def _alert(run: Run, episode: _Episode) -> Alert:
+def _alert(run: Run, episode: _Episode, ended: bool) -> Alert:
     def step(place: _Place) -> int:
         return int(run.losses(place.split)[0].steps[place.row])
 
@@ -151,9 +151,9 @@ def _alert(run: Run, episode: _Episode) -> Alert:
         lasted = f"{'has stayed' if episode.cleared is None else 'stayed'} so for {episode.records:,} records"
         message = f"{name}{others} became {number(culprit.values[onset.row]) if bad else 'NaN'} at step {step(onset):,}"
         message += f" and {lasted}." if episode.records > 1 else "."
-        advice = f"Stop the run: it does not stop by itself, and what it saves now is ruined. {for_overflow(run)}"
+        advice = "" if ended else "Stop the run: it will not stop by itself, and all that it saves now is ruined."
         if onset.split == "eval" and episode.records == 1:
-            advice = f"If training stays finite, look for a bad clip in the eval set. {for_overflow(run)}"
+            advice = "If training stays finite, look for a bad clip in the eval set."
         good_step = culprit.log.step_at(int(culprit.table.positions[onset.row]) - 1) or 0
     else:
         seen = f"in {counted(episode.records, 'logged step')}" if episode.records else "between logged steps"
@@ -172,4 +172,5 @@ def _alert(run: Run, episode: _Episode) -> Alert:
         metric=culprit.name,
         cleared_step=episode.cleared and step(episode.cleared),
         good_step=good_step,
+        remedy=for_overflow(run),
     )

@@ -9,7 +9,7 @@ from ttslog.events import Bools, Floats, Ints
 from ttswatch.tui import palette
 from ttswatch.tui.charts.axes import Axis, step_label, value_axis, value_labels
 from ttswatch.tui.charts.braille import BLANK, DOTS_HIGH, DOTS_WIDE, BrailleLine
-from ttswatch.tui.charts.chart import Chart, Look
+from ttswatch.tui.charts.chart import Chart, Curve, Look
 from ttswatch.tui.charts.grid import Grid
 from ttswatch.tui.charts.thinning import Buckets, smoothed, thin
 from ttswatch.tui.lines import Line, boxed, span, top_border, width_of
@@ -58,7 +58,7 @@ class Canvas:
         while True:
             self._label_width = min(self._label_width, width // 2)
             columns = (width - 3 - self._label_width) * DOTS_WIDE
-            curves = [thin(curve.steps, curve.values, *chart.steps, columns) for curve in chart.curves]
+            curves = [_thin(curve, chart.steps, columns) for curve in chart.curves]
             axis = value_axis(curves, chart.whole, chart.from_zero)
             ticks = axis.ticks(max(2, height // 2 if height < 12 else height // 3 + 1))
             rows = (height - 1 - _dots(np.array(ticks), axis, height) // DOTS_HIGH).tolist()
@@ -94,6 +94,11 @@ class Canvas:
             grid.put((height - 1, buckets.columns[buckets.low < axis.low] // DOTS_WIDE), "▼", palette.WARNING)
         for buckets in curves:
             grid.put((0, buckets.broken // DOTS_WIDE), "×", palette.BAD)
+
+
+def _thin(curve: Curve, steps: Axis, columns: int) -> Buckets:
+    buckets = thin(curve.steps, curve.values, *steps, columns)
+    return buckets._replace(low=buckets.mean, high=buckets.mean) if curve.means_only else buckets
 
 
 def _paint_name(grid: Grid, name: str, buckets: Buckets, axis: Axis, taken: Bools) -> None:

@@ -21,6 +21,7 @@ class Curve(NamedTuple):
     values: Floats
     look: Look
     name: str = ""
+    means_only: bool = False  # for a curve whose peaks are routine, and would dwarf the other
 
 
 class Mark(Enum):

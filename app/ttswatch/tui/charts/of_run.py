@@ -17,6 +17,7 @@ from ttswatch.tui.charts.axes import Axis, step_axis
 from ttswatch.tui.charts.chart import Chart, Curve, Look, Mark
 from ttswatch.tui.lines import Line, span
 
+_MOST_CHECKPOINTS = 12
 _SIDE_ROLES = (Role.LOSS, Role.DISCRIMINATOR, Role.ADVERSARIAL)
 
 
@@ -74,7 +75,7 @@ class RunCharts:
         if waiting and busy is not None and idle is not None and busy + idle > 0:
             share = [span("  loader ", palette.SECOND_LINE), span(f"{idle / (busy + idle):.0%}")]
             titles = [*([*title, *share] for title in titles), *titles]
-            curves.append(Curve(*waiting.history(), Look.SECOND, "loader"))
+            curves.append(Curve(*waiting.history(), Look.SECOND, "loader", means_only=True))
         return Chart(titles, curves, self.steps, from_zero=True)
 
     def _single(self, role: Role, names: tuple[str, ...], look: Look) -> Chart:
@@ -90,12 +91,13 @@ class RunCharts:
     def _marks(self) -> dict[Mark, list[int]]:
         log, alerts = self._run.main, self._snapshot.alerts
         saved = [each for each in self._snapshot.state.checkpoints if not each.abandoned]
+        periodic = [each.step for each in saved if not each.saved_as_best and each.exists is not False]
         cutoffs = log.cutoffs()
         onsets = [
             (each.severity, each.step) for each in alerts if each.step is not None and each.step < cutoffs[each.launch]
         ]
         return {
-            Mark.CHECKPOINT: [each.step for each in saved if not each.saved_as_best and each.exists is not False],
+            Mark.CHECKPOINT: periodic[-_MOST_CHECKPOINTS:],
             Mark.SPIKE: [step for alert in alerts for step in alert.marks],
             Mark.RESTART: [int(cutoff) for cutoff in cutoffs if math.isfinite(cutoff)],
             Mark.BEST: [each.step for each in saved if each.best],
