@@ -14,7 +14,7 @@ from ttslog.events import Ints
 Cells: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.uint32]]
 DOTS_WIDE, DOTS_HIGH = 2, 4
 BLANK = ord(" ")
-_MIDDLE = 0.4871  # of a dot's height; from 0.5, lines would hit corners exactly and round either way
+_MIDDLE = 0.4871  # of a dot; from 0.5, lines would hit the edges of dots exactly, and round either way
 
 plotext.terminal.limit(False, False)
 
@@ -53,10 +53,10 @@ def _plot(points: Ints, width: int, height: int) -> Cells:
     figure.axes(False)
     for axis, dots in (("x", width * DOTS_WIDE), ("y", height * DOTS_HIGH)):
         figure.ruler(axis).frequency(0).alignment(lim="edge").lim(0, dots)
-    signal = figure.signal((points[:, 0] + 0.5).tolist(), (points[:, 1] + _MIDDLE).tolist(), marker="braille")
+    signal = figure.signal((points[:, 0] + _MIDDLE).tolist(), (points[:, 1] + _MIDDLE).tolist(), marker="braille")
     for index in np.flatnonzero(points[1:, 2]).tolist():
         signal.line(index + 1)
-    figure.draw(signal.density("full"))
+    figure.draw(signal)
     rows = figure.build().string(colorless=True).split("\n")[:height]
     text = "".join(row.ljust(width) for row in rows)
     return np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(height, width)
