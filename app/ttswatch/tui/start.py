@@ -8,7 +8,7 @@ from ttswatch.output.companions import Companions
 from ttswatch.tui.app import Dashboard
 
 
-def show_dashboard(monitors: Sequence[Monitor], companions: Companions, *, bell: bool) -> int:
+def show_dashboard(monitors: Sequence[Monitor], companions: Companions, *, bell: bool, ascii_only: bool = False) -> int:
     follower = Follower(monitors[0])
     follower.listeners.append(companions.consider)
     dashboard = Dashboard(follower, companions, bell)
