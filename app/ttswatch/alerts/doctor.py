@@ -66,7 +66,10 @@ def _read(text: str) -> list[Diagnosis]:
 
     kinds = {"pattern": str} | {name: type(value) for name, value in Diagnosis._field_defaults.items()}
     diagnoses = []
-    for number, entry in enumerate(tomllib.loads(text).get("diagnosis", []), 1):
+    entries = tomllib.loads(text).get("diagnosis", [])
+    if not isinstance(entries, list):
+        raise ValueError("each entry must begin with [[diagnosis]]")
+    for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict) or "pattern" not in entry:
             raise ValueError(f"[[diagnosis]] number {number} has no pattern")
         if wrong := [key for key, value in entry.items() if type(value) is not kinds.get(key)]:

@@ -27,7 +27,7 @@ highest = _rolling(bottleneck.move_max)
 
 
 def lagged(values: Floats, by: int) -> Floats:
-    return np.concatenate([np.full(min(by, len(values)), np.nan), values[:-by]])
+    return np.concatenate([np.full(min(by, len(values)), np.nan), values[: max(0, len(values) - by)]])
 
 
 def noise(values: Floats, window: int, fewest: int) -> Floats:

@@ -39,7 +39,7 @@ class Tacotron2Reader(TextReader):
     @marker("Starting Epoch: ", rf"({COUNT}) Iteration: ({COUNT})(?=\s)")
     def _colab_epoch(self, number: str, step: str) -> None:
         if self.out.progress.epoch is None:
-            self.out.mention(Note(self.position, Topic.RATE_ROUNDED, numbers=(1e-6,)))
+            self.out.mention(Note(self.position + 1, Topic.RATE_ROUNDED, numbers=(1e-6,)))
             # The only trace of the number of epochs is the bar that counts them, drawn just before the first.
             if bar := _BAR_TOTAL.search(self.text_before()):
                 total = int(number) + int(bar[1])

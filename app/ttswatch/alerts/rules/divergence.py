@@ -5,94 +5,96 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ttslog.events import Floats
+from ttslog.events import Bools, Floats
 from ttslog.roles import Role
 from ttswatch.alerts import rolling
 from ttswatch.alerts.alert import Severity
 from ttswatch.alerts.rule import Incident, Window
+from ttswatch.alerts.rules import baseline
 from ttswatch.alerts.rules.loss_rule import LossRule
-from ttswatch.run.phrases import number
+from ttswatch.alerts.rules.sorted_batches import opening_level
 from ttswatch.run.run import Run
 from ttswatch.run.series import Series
-from ttswatch.run.state import RunState
 
-IN_A_ROW = 3
-NOISE_WINDOW = 80
-_LEVEL_WINDOW = 7
-_FLOOR_WINDOW = 30
-_DEVIATIONS = 6.0
-_GROSS_DEVIATIONS = 30.0
-_SMALLEST_NOISE = 0.002  # of the level
-_SETTLED = 20  # records before the noise is known well enough to go by alone
+_IN_A_ROW = 3
+_JUMP = 5.5  # deviations, as are the next three
+_CLIMB = 6.5
+_BLOW_UP = 6.0
+_SIDE_BLOW_UP = 30.0
+_FADING = 0.7  # of its first height, within three records
+_CLIMB_WINDOW, _CLIMB_LAG = 7, 20
+_SETTLED_FOR_JUMPS, _SETTLED_FOR_CLIMBS = 20, 35  # records before the noise is known well enough to go by alone
 
 
-class Baseline(NamedTuple):
-    """What was normal just before each value."""
-
-    floor: Floats
+class _Test(NamedTuple):
+    failed: Bools
+    level: Floats  # what was normal
     noise: Floats
 
 
-def baseline(window: Window, lag: int) -> Baseline:
-    level = rolling.median(window.values, _LEVEL_WINDOW, 1)
-    level[window.counts < _LEVEL_WINDOW - 1] = np.nan
-    floor = np.fmin(rolling.lowest(level, _FLOOR_WINDOW, 1), rolling.median(window.values, _LEVEL_WINDOW, 1))
-    noise = np.fmax(rolling.noise(window.values, NOISE_WINDOW, 1), _SMALLEST_NOISE * np.abs(floor))
-    return Baseline(rolling.lagged(floor, lag), rolling.lagged(noise, lag))
-
-
 class Divergence(LossRule):
-    kind = "divergence"
-    lookback = NOISE_WINDOW + IN_A_ROW + 1
+    """The training headline is held to its noise. Any other loss must blow up outright."""
+
+    lookback = baseline.LOOKBACK + _CLIMB_LAG
+    verb = "rose"
 
     @classmethod
     def watched(cls, run: Run) -> Iterable[Series | None]:
         return [*super().watched(run), *run.with_role(Role.LOSS)]
 
     def judge(self, run: Run, window: Window) -> None:
-        floor, noise = baseline(window, IN_A_ROW)
-        sustained = rolling.lowest(window.values, IN_A_ROW)
-        rise = sustained - floor
-        if self.series(run).name == run.model.headline:
-            raised = (rise > _DEVIATIONS * noise) & ((window.counts >= _SETTLED) | (rise > 2 * np.abs(floor)))
+        values, series = window.values, self.series(run)
+        level, noise = baseline.level_and_noise(values)
+        before, usual = rolling.lagged(level, _IN_A_ROW), rolling.lagged(noise, _IN_A_ROW)
+        if series.name != run.model.headline:
+            tests = [_blow_up(window, before, usual, _SIDE_BLOW_UP, times=10)]
         else:
-            raised = (rise > _GROSS_DEVIATIONS * noise) & (rise > 10 * np.abs(floor))
+            tests = [_blow_up(window, before, usual, _BLOW_UP, times=1.5)]
+            if series.split == "train":
+                tests = [_jump(window, before, usual), _climb(window, noise), *tests]
+
+        for test in tests:
+            for index in np.flatnonzero(test.failed[window.fresh :]) + window.fresh:
+                opening = opening_level(run, series, window.rows[index])
+                test.failed[index] = not values[index] < opening + _JUMP * test.noise[index]
 
         def begin(index: int) -> Incident:
-            onset = index - IN_A_ROW + 1
-            while (
-                onset > index - _FLOOR_WINDOW and onset > 1 and window.values[onset - 1] > floor[index] + noise[index]
-            ):
+            test = next(test for test in tests if test.failed[index])
+            normal, deviation = test.level[index], test.noise[index]
+            onset = index - _IN_A_ROW + 1
+            while onset > max(1, index - _CLIMB_LAG - _CLIMB_WINDOW) and values[onset - 1] > normal + deviation:
                 onset -= 1
-            rows, calm = window.rows, floor[index] + _DEVIATIONS / 2 * noise[index]
-            return Incident(
-                window.launch, rows[onset], rows[index], Severity.CRITICAL, floor[index], window.values[index], calm
-            )
+            calm = normal + max(3 * deviation, abs(normal) * (len(tests) == 1))
+            rows = window.rows
+            return Incident(window.launch, rows[onset], rows[index], Severity.CRITICAL, normal, values[index], calm)
 
-        recent = rolling.median(window.values, _LEVEL_WINDOW)
-        self.track(
-            window, raised * int(Severity.CRITICAL), begin, lambda incident, at: recent[at:] < incident.clear_level
-        )
-
-    def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
-        return describe_rise(state.run, series, incident, "rose")
+        failed = np.any([test.failed for test in tests], axis=0)
+        if self.open or failed.any():
+            recent = rolling.median(values, _CLIMB_WINDOW)
+            self.track(window, failed * int(Severity.CRITICAL), begin, lambda each, at: recent[at:] < each.clear_level)
 
 
-def describe_rise(run: Run, series: Series, incident: Incident, verb: str) -> tuple[str, str]:
-    steps = series.steps
-    name = f"{'Eval ' * (series.split == 'eval')}{series.name}"
-    message = (
-        f"{name} {verb} from {number(incident.before, 3)} to {number(incident.level, 3)} between steps "
-        f"{steps[incident.onset]:,} and {steps[incident.raised]:,}"
-    )
-    if incident.cleared is not None:
-        return f"{message}, and was back by step {steps[incident.cleared]:,}.", ""
-    rows = series.log.rows(series.split, incident.launch)
-    now = number(series.values[series.last_rows(1, rows.start, rows.stop)[0]], 3)
-    rate = run.first(Role.LEARNING_RATE)
-    known = rate and rate.table is series.table and rate.values[incident.raised] > 0
-    was = f" (it was {number(rate.values[incident.raised], 2)})" if rate and known else ""
-    return (
-        f"{message} and has not come back; it is now {now}.",
-        f"Stop the run unless it is falling again. First lower the learning rate{was}; then try gradient clipping.",
+def _jump(window: Window, before: Floats, noise: Floats) -> _Test:
+    """Three records high up, of which one may be half as high. A bump that is already fading gets no such leeway."""
+    first, middle, last = (rolling.lagged(window.values, lag) - before for lag in (2, 1, 0))
+    lowest = np.minimum(np.minimum(first, middle), last)
+    median = rolling.median(window.values, _IN_A_ROW) - before
+    fading = (first > middle) & (middle > last) & (last < _FADING * first)
+    height = np.where(fading, _FADING * lowest, np.minimum(median, 2 * lowest))
+    return _Test((height > _JUMP * noise) & (window.counts >= _SETTLED_FOR_JUMPS), before, noise)
+
+
+def _climb(window: Window, noise: Floats) -> _Test:
+    """Against the lowest recent level, and the noise from before the climb could widen it."""
+    level = rolling.median(window.values, _CLIMB_WINDOW)
+    floor = rolling.lagged(rolling.lowest(level, _CLIMB_LAG, 1), _CLIMB_WINDOW)
+    usual = rolling.lagged(noise, _CLIMB_LAG)
+    return _Test((level - floor > _CLIMB * usual) & (window.counts >= _SETTLED_FOR_CLIMBS), floor, usual)
+
+
+def _blow_up(window: Window, before: Floats, noise: Floats, deviations: float, times: float) -> _Test:
+    """Needs only two records to compare with, since it also asks for a rise of several times the level."""
+    rise = rolling.lowest(window.values, _IN_A_ROW) - before
+    return _Test(
+        (rise > deviations * noise) & (rise > times * np.abs(before)) & (window.counts > _IN_A_ROW), before, noise
     )

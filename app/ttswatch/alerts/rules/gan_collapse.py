@@ -39,7 +39,7 @@ class GanCollapse(SeriesRule):
 
     def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
         return (
-            f"{series.name} has been near zero ({number(incident.level, 2)}) since step "
-            f"{series.steps[incident.onset]:,}: the discriminator has overpowered the generator.",
+            f"{series.name} fell to near zero ({number(incident.level, 2)}) at step "
+            f"{series.steps[incident.onset]:,}: the discriminator overpowered the generator.",
             "No fix is confirmed. Try a lower learning rate for the discriminator, from a checkpoint before this.",
         )

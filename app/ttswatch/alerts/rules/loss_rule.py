@@ -1,58 +1,63 @@
-"""The base of rules that watch a training loss for a rise."""
+"""The base of rules that watch a loss for a rise."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ttslog.events import Bools, Floats
+from ttslog.roles import Role
 from ttswatch.alerts.alert import Alert, Severity
-from ttswatch.alerts.rule import SeriesRule, first
+from ttswatch.alerts.rule import Incident
+from ttswatch.alerts.rules.phased_rule import PhasedRule
+from ttswatch.run.phrases import number
 from ttswatch.run.run import Run
 from ttswatch.run.series import Series
 from ttswatch.run.state import RunState
 
 
-class PhasedRule(SeriesRule):
-    """Starts afresh when training enters another phase: a loss switches on, or the config plans a change."""
-
-    def __init__(self, subject: Hashable = None) -> None:
-        super().__init__(subject)
-        self._switched_on: frozenset[str] = frozenset()
-
-    def fresh_starts(self, run: Run, series: Series, rows: range) -> Iterator[int]:
-        span = slice(rows.start, rows.stop)
-        for loss in run.losses(series.split):
-            if loss.name not in self._switched_on and loss.log is series.log:
-                row = first(np.isfinite(loss.values[span]) & (loss.values[span] != 0), rows.start)
-                if row is not None:
-                    self._switched_on |= {loss.name}
-                    yield row
-        if run.settings.planned_changes:
-            # A stage takes effect when the next epoch starts.
-            steps, positions = series.steps, series.table.positions
-            whole = series.log.rows(series.split, series.log.launch_at(int(positions[rows.start])))
-            for step in run.settings.planned_changes:
-                row = whole.start + int(np.searchsorted(steps[whole.start : whole.stop], step))
-                if whole.start < row < whole.stop:
-                    epoch = next((each for each in series.log.epochs if each.position > positions[row - 1]), None)
-                    later = [int(np.searchsorted(positions, epoch.position))] if epoch else []
-                    yield from (each for each in (row, *later) if each in rows)
-
-
 class LossRule(PhasedRule):
+    kind = "divergence"
+    verb: str
+
     @classmethod
     def watched(cls, run: Run) -> Iterable[Series | None]:
-        return [run.headline("train") or run.headline("eval")]
+        headline = run.headline("train") or run.headline("eval")
+        return [headline] if headline and headline.role is Role.LOSS else []
 
     def usable(self, values: Floats) -> Bools:
         switched_on: Bools = values != 0
         return np.isfinite(values) & switched_on
 
+    def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
+        steps, name = series.steps, f"{'Eval ' * (series.split == 'eval')}{series.name}"
+        message = (
+            f"{name} {self.verb} from {number(incident.before, 3)} to {number(incident.level, 3)} between steps "
+            f"{steps[incident.onset]:,} and {steps[incident.raised]:,}"
+        )
+        if incident.cleared is not None:
+            return f"{message}, and was back by step {steps[incident.cleared]:,}.", ""
+        rows = series.log.rows(series.split, incident.launch)
+        latest = number(series.values[series.last_rows(1, rows.start, rows.stop)[0]], 3)
+        if incident.severity is Severity.WARNING:
+            advice = (
+                f"If eval loss rises too, go back to a checkpoint from before. {_remedy(state.run, series, incident)}"
+            )
+        else:
+            advice = "" if state.status.ended else "Stop the run, unless it is falling again."
+        return f"{message} and has not come back; it was last {latest}.", advice
+
     def alerts(self, state: RunState) -> Iterator[Alert]:
         series = self.series(state.run)
-        for alert in super().alerts(state):
+        for incident, alert in zip(self.incidents, super().alerts(state), strict=True):
             if alert.severity is Severity.CRITICAL:
-                yield replace(alert, good_step=series.log.step_at(alert.position - 1) or 0)
+                good_step = series.log.step_at(alert.position - 1) or 0
+                yield replace(alert, good_step=good_step, remedy=_remedy(state.run, series, incident))
             else:
                 yield alert
+
+
+def _remedy(run: Run, series: Series, incident: Incident) -> str:
+    rate = run.first(Role.LEARNING_RATE)
+    value = rate.values[incident.raised] if rate and rate.table is series.table else 0
+    return f"First lower the learning rate{f' (it was {number(value, 2)})' if value > 0 else ''}."

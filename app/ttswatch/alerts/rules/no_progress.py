@@ -13,8 +13,8 @@ from ttswatch.run.series import Series
 from ttswatch.run.state import RunState
 
 _EMPTY_EPOCHS = 3
-_FROZEN_EVALS = 6
-_UNCHANGED = 1e-6  # of the level
+_FROZEN_EVALS = 3
+_UNCHANGED, _MOVED = 1e-5, 0.005  # of the level
 
 
 class EmptyEpochs(Rule):
@@ -38,7 +38,7 @@ class FrozenEval(SeriesRule):
     def judge(self, run: Run, window: Window) -> None:
         values = window.values
         spread = rolling.highest(values, _FROZEN_EVALS) - rolling.lowest(values, _FROZEN_EVALS)
-        precise = values != np.round(values, 3)  # a value printed to three decimals repeats by chance
+        precise = values != np.round(values, 4)  # a value printed to four decimals repeats by chance
         frozen = (spread <= _UNCHANGED * np.abs(values)) & precise
 
         def begin(index: int) -> Incident:
@@ -49,7 +49,7 @@ class FrozenEval(SeriesRule):
             window,
             frozen * int(Severity.WARNING),
             begin,
-            lambda incident, index: np.abs(values[index:] - incident.level) > 1000 * _UNCHANGED * abs(incident.level),
+            lambda incident, index: np.abs(values[index:] - incident.level) > _MOVED * abs(incident.level),
         )
 
     def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:

@@ -6,12 +6,13 @@ from ttslog.events import Bools
 from ttswatch.alerts import rolling
 from ttswatch.alerts.alert import Severity
 from ttswatch.alerts.rule import Incident, Window
-from ttswatch.alerts.rules.eval_rule import SMOOTHING, EvalRule, Standing
+from ttswatch.alerts.rules.eval_rule import EvalRule, Standing
 from ttswatch.run.phrases import number, sentences
 from ttswatch.run.run import Run, rows_before
 from ttswatch.run.series import Series
 from ttswatch.run.state import RunState
 
+_IN_A_ROW = 3
 _DEVIATIONS = 4.0
 _SMALLEST_RISE = 0.03  # of the standing's scale
 _TRAIN_WINDOW = 20
@@ -23,9 +24,9 @@ class Overfit(EvalRule):
     def judge(self, run: Run, window: Window) -> None:
         standing = self.standing(window)
         margin = np.fmax(_DEVIATIONS * standing.noise, _SMALLEST_RISE * standing.scale)
-        risen = rolling.lowest(window.values, SMOOTHING) > standing.best + margin
+        risen = np.minimum(standing.level, rolling.lowest(window.values, _IN_A_ROW)) > standing.best + margin
         risen[: window.fresh] = False
-        level = rolling.median(window.values, SMOOTHING)
+        level = standing.level
 
         def begin(index: int) -> Incident:
             onset, raised, best = standing.best_row[index], window.rows[index], standing.best[index]
@@ -54,9 +55,12 @@ class Overfit(EvalRule):
 
     def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
         rows = series.log.rows("eval", incident.launch)
-        values = series.values[rows.start : incident.cleared or rows.stop]
-        best = int(np.nanargmin(values))
+        values = series.values[rows.start : rows.stop]
+        best = int(np.where(np.isfinite(values), values, np.inf).argmin())
         best_step = int(series.steps[rows.start + best])
+        if incident.cleared is not None:
+            back = series.steps[incident.cleared]
+            return f"Eval {series.name} rose from step {series.steps[incident.onset]:,}, and was back by {back:,}.", ""
         latest = values[np.isfinite(values)][-1]
         saved = [each for each in state.checkpoints if each.exists is not False and not each.abandoned]
         nearest = min(reversed(saved), key=lambda each: abs(each.step - best_step), default=None)

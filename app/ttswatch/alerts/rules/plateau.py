@@ -1,17 +1,19 @@
-"""Eval loss that has neither improved nor risen for a long time."""
+"""Eval loss that has gone nowhere in the second half of the launch."""
+
+import numpy as np
 
 from ttswatch.alerts import rolling
 from ttswatch.alerts.alert import Severity
 from ttswatch.alerts.rule import Incident, Window
-from ttswatch.alerts.rules.eval_rule import SMOOTHING, EvalRule
+from ttswatch.alerts.rules.eval_rule import EvalRule
 from ttswatch.run.phrases import number
 from ttswatch.run.run import Run
 from ttswatch.run.series import Series
 from ttswatch.run.state import RunState
 
-_FEWEST_EVALS = 10
-_SHARE_OF_EVALS = 1 / 3
-_FLAT = 0.03  # of the standing's scale
+_FEWEST_EVALS = 20
+_FLAT = 0.01  # of the standing's scale
+_AROUND_HALFWAY = np.arange(-2, 3)
 
 
 class Plateau(EvalRule):
@@ -19,26 +21,28 @@ class Plateau(EvalRule):
 
     def judge(self, run: Run, window: Window) -> None:
         standing = self.standing(window)
-        level = rolling.median(window.values, SMOOTHING)
-        since = window.counts - standing.best_count
-        band = _FLAT * standing.scale + 3 * standing.noise
-        flat = (since >= _FEWEST_EVALS) & (since >= _SHARE_OF_EVALS * window.counts) & (level < standing.best + band)
+        halfway = window.rows - window.counts // 2
+        around = np.clip(halfway[:, None] + _AROUND_HALFWAY, 0, window.rows[:, None])
+        earlier = rolling.row_medians(self.series(run).values[around])
+        band = np.fmax(_FLAT * standing.scale, standing.noise)
+        flat = (np.abs(standing.level - earlier) < band) & (standing.level < standing.best + 2 * band)
 
         def begin(index: int) -> Incident:
-            onset, raised, best = standing.best_row[index], window.rows[index], standing.best[index]
-            return Incident(window.launch, onset, raised, Severity.INFO, best, level[index], band[index])
+            level, raised = standing.level[index], window.rows[index]
+            return Incident(window.launch, halfway[index], raised, Severity.INFO, level, level, 3 * band[index])
 
         self.track(
             window,
-            flat * int(Severity.INFO),
+            (flat & (window.counts >= _FEWEST_EVALS)) * int(Severity.INFO),
             begin,
-            lambda incident, index: abs(level[index:] - incident.before) > incident.clear_level,
+            lambda incident, index: np.abs(standing.level[index:] - incident.level) > incident.clear_level,
         )
 
     def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
-        onset = series.steps[incident.onset]
-        until = "" if incident.cleared is None else f" until step {series.steps[incident.cleared]:,}"
+        near, onset = f"near {number(incident.level)}", series.steps[incident.onset]
+        if incident.cleared is not None:
+            return f"Eval {series.name} stayed {near} from step {onset:,} to {series.steps[incident.cleared]:,}.", ""
         return (
-            f"Eval {series.name} stayed near {number(incident.before)} from step {onset:,}{until}.",
+            f"Eval {series.name} has stayed {near} since step {onset:,}.",
             "Listen to a few checkpoints: if they no longer differ, more steps are unlikely to help.",
         )

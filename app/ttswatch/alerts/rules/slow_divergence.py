@@ -9,21 +9,18 @@ from ttslog.roles import Role
 from ttswatch.alerts import rolling
 from ttswatch.alerts.alert import Severity
 from ttswatch.alerts.rule import Incident, Window
-from ttswatch.alerts.rules.divergence import describe_rise
 from ttswatch.alerts.rules.loss_rule import LossRule
 from ttswatch.run.run import Run
-from ttswatch.run.series import Series
-from ttswatch.run.state import RunState
 
 _WINDOW = 50
 _SCATTER_WINDOW = 200
 _WARNING_DEVIATIONS, _CRITICAL_DEVIATIONS = 4.0, 8.0
 _WARNING_SHARE, _CRITICAL_SHARE = 0.1, 0.25  # of the level
-_LONGER_BATCHES = 1.25
+_OTHER_PACE = 1.25
 
 
 class SlowDivergence(LossRule):
-    kind = "divergence"
+    verb = "drifted up"
     lookback = _SCATTER_WINDOW + _WINDOW
 
     def start_stretch(self) -> None:
@@ -41,10 +38,12 @@ class SlowDivergence(LossRule):
             for earlier, each in zip(self._best[1:], (window.rows, scatter, pace), strict=True)
         )
         self._best = (lowest[-1], best_row[-1], best_scatter[-1], best_pace[-1])
-        # Batches sorted by length raise loss and step time together, all through an epoch.
-        rise = np.where(pace > _LONGER_BATCHES * best_pace, 0, level - lowest)
+        # Batches sorted by length move loss and step time together, all through an epoch.
+        other_batches = (pace > _OTHER_PACE * best_pace) | (best_pace > _OTHER_PACE * pace)
+        rise = np.where(other_batches, 0, level - lowest)
         warning = (rise > _WARNING_DEVIATIONS * best_scatter) & (rise > _WARNING_SHARE * np.abs(lowest))
         critical = (rise > _CRITICAL_DEVIATIONS * best_scatter) & (rise > _CRITICAL_SHARE * np.abs(lowest))
+        critical &= self.series(run).split == "train"  # eval loss alone may merely be overfitting
         severities = np.select([critical, warning], [Severity.CRITICAL, Severity.WARNING], 0)
 
         def begin(index: int) -> Incident:
@@ -63,6 +62,3 @@ class SlowDivergence(LossRule):
         if timing is None or timing.table is not self.series(run).table:
             return np.full(len(window.rows), np.nan)
         return rolling.median(timing.values[window.rows], _WINDOW, 1)
-
-    def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
-        return describe_rise(state.run, series, incident, "drifted up")

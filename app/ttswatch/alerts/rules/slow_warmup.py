@@ -29,6 +29,16 @@ class _Warmup(NamedTuple):
         return self.peak / self.length
 
 
+class _Start(NamedTuple):
+    """A launch's first record, and the rise per epoch that it suggests."""
+
+    row: int
+    step: int
+    epoch: int
+    rate: float
+    increment: float
+
+
 def _long_warmup_by_epochs(schedule: Schedule | None) -> _Warmup | None:
     if schedule is None or schedule.name != "NoamLR" or not schedule.per_epoch or not schedule.base:
         return None
@@ -50,7 +60,7 @@ class SlowWarmup(SeriesRule):
 
     def start_stretch(self) -> None:
         self._ruled_out = False
-        self._start: tuple[int, int, int, float] | None = None  # row, step, epoch and increment
+        self._start: _Start | None = None
 
     def judge(self, run: Run, window: Window) -> None:
         if incident := self.open:
@@ -70,20 +80,20 @@ class SlowWarmup(SeriesRule):
         steps, rate = series.steps[window.rows], window.values
         rounding = next((note.numbers[0] for note in series.log.notes_of(window.launch, Topic.RATE_ROUNDED)), 0.0)
         if self._start is None:
-            first_is_exact = numbers[0] == 0 and rate[0] > 0 and rate[0] != rounding
-            self._start = window.rows[0], steps[0], numbers[0], rate[0] if first_is_exact else default.increment
-        row, first_step, first_epoch, increment = self._start
-        by_epoch = np.abs(rate - increment * numbers) <= 1.001 * increment + rounding / 2
-        fits = (by_epoch | (rate == increment)) & (increment <= _LARGEST_FIRST_RATE)  # Trainer 0.4.0 never steps it
-        not_by_step = increment * (steps - first_step) > 2 * (rate + rounding)
-        misfit = first(~fits)
-        raised = first((not_by_step & (numbers - first_epoch >= _EPOCHS_TO_TELL) & (rate > 0))[:misfit])
-        moved = raised is not None and (rate[raised] > increment or increment == default.increment)
-        self._ruled_out = misfit is not None or raised is not None
-        if raised is None or not moved:
+            own = numbers[0] == 0 and not rounding and 0 < rate[0] <= _LARGEST_FIRST_RATE
+            self._start = _Start(window.rows[0], steps[0], numbers[0], rate[0], rate[0] if own else default.increment)
+        start = self._start
+        increment, risen, epochs_done = start.increment, rate - start.rate, numbers - start.epoch
+        stuck = rate == default.increment  # Trainer 0.4.0 never steps such a schedule
+        misfit = first(~stuck & (np.abs(risen - increment * epochs_done) > 1.001 * increment + rounding))
+        by_epoch = (stuck | (risen > increment + rounding)) & (epochs_done >= _EPOCHS_TO_TELL)
+        not_by_step = increment * (steps - start.step) > 2 * (risen + increment + rounding)
+        raised = first((by_epoch & not_by_step)[:misfit])
+        self._ruled_out = misfit is not None
+        if raised is None:
             return None
         self.incidents += (
-            Incident(window.launch, row, window.rows[raised], Severity.WARNING, increment, rate[raised]),
+            Incident(window.launch, start.row, window.rows[raised], Severity.WARNING, increment, rate[raised]),
         )
         return raised
 

@@ -8,7 +8,7 @@ from ttslog.roles import Role
 from ttswatch.alerts import rolling
 from ttswatch.alerts.alert import Severity
 from ttswatch.alerts.rule import Incident, Window
-from ttswatch.alerts.rules.loss_rule import PhasedRule
+from ttswatch.alerts.rules.phased_rule import PhasedRule
 from ttswatch.run.phrases import duration, number
 from ttswatch.run.run import Run
 from ttswatch.run.series import Series
@@ -44,8 +44,7 @@ class Slowdown(PhasedRule):
         self.track(window, slow * int(Severity.WARNING), begin, lambda incident, at: level[at:] < incident.clear_level)
 
     def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
-        rows = slice(incident.onset, incident.cleared or series.log.rows(series.split, incident.launch).stop)
-        lost = float(np.nansum((series.values[rows][1:] - incident.before) * np.diff(series.steps[rows])))
+        lost = _seconds_lost(series, incident)
         cost = f", which {'has ' * (incident.cleared is None)}cost {duration(lost)}" if 0 < lost < np.inf else ""
         return (
             f"Steps slowed from {number(incident.before, 2)} s to {number(incident.level, 2)} s at step "
@@ -53,3 +52,15 @@ class Slowdown(PhasedRule):
             "Look at nvidia-smi for another job on the GPU, throttling, or memory so full that it spills into RAM; "
             "for the last, use a smaller batch.",
         )
+
+
+def _seconds_lost(series: Series, incident: Incident) -> float:
+    """By the log's clock where it has one: a printed step time is of that one step, and may be far from typical."""
+    launch = series.log.rows(series.split, incident.launch)
+    steps, times = series.steps, series.table.times
+    earlier, start = max(launch.start, incident.onset - _USUAL_WINDOW), incident.onset - 1
+    end = incident.cleared or launch.stop - 1
+    if np.isfinite(times[[earlier, start, end]]).all() and steps[start] > steps[earlier]:
+        usual = (times[start] - times[earlier]) / (steps[start] - steps[earlier])
+        return float(times[end] - times[start] - usual * (steps[end] - steps[start]))
+    return float(np.nansum((series.values[start + 1 : end + 1] - incident.before) * np.diff(steps[start : end + 1])))

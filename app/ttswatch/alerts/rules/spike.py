@@ -7,7 +7,7 @@ import numpy as np
 from ttswatch.alerts import rolling
 from ttswatch.alerts.alert import Alert, Severity
 from ttswatch.alerts.rule import Window
-from ttswatch.alerts.rules.divergence import NOISE_WINDOW, baseline
+from ttswatch.alerts.rules import baseline
 from ttswatch.alerts.rules.loss_rule import LossRule
 from ttswatch.run.phrases import number
 from ttswatch.run.run import Run
@@ -20,7 +20,7 @@ _MOST_MARKED = 200
 
 
 class Spike(LossRule):
-    lookback = NOISE_WINDOW + 3
+    lookback = baseline.LOOKBACK + 2
 
     def __init__(self, subject: Hashable = None) -> None:
         super().__init__(subject)
@@ -28,7 +28,7 @@ class Spike(LossRule):
         self._total = 0
 
     def judge(self, run: Run, window: Window) -> None:
-        floor, noise = baseline(window, 2)
+        floor, noise = (rolling.lagged(each, 2) for each in baseline.level_and_noise(window.values))
         spike, calm = rolling.lagged(window.values, 1), np.fmax(window.values, rolling.lagged(window.values, 2))
         lone = (spike > floor + _DEVIATIONS * noise) & (calm < floor + _CALM_DEVIATIONS * noise)
         after = np.flatnonzero(lone & (window.counts >= _SETTLED))

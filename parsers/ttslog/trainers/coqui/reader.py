@@ -129,7 +129,8 @@ class CoquiReader(TextReader):
             if timestamp or fields.has_full_precision(text):
                 self._logs_interrupts = True
             elif steps.last is None:
-                self._note(Topic.RATE_ROUNDED, numbers=(1e-5,))
+                # Just after the block's start, where a log with its head cut off begins its launch.
+                self.out.mention(Note(self.position + 1, Topic.RATE_ROUNDED, numbers=(1e-5,)))
             steps.see(index, total, step, totals_are_last=fields.has_rate_with_mean(text))
             self._enter(Phase.TRAINING)
         steps.last = step
