@@ -6,7 +6,7 @@ from ttslog.roles import Role
 from ttslog.trainer import UNKNOWN
 from ttswatch.run.pace import recent_seconds
 from ttswatch.run.phrases import duration, number
-from ttswatch.run.state import RunState
+from ttswatch.run.state import RunState, Status
 
 _JUST_NOW = 10
 
@@ -22,6 +22,8 @@ class Facts(NamedTuple):
     left_until: str
     saved: str
     updated: str
+    status: str  # the run's, or "disconnected" while that cannot be known
+    remark: str  # from the scheduler
 
 
 def facts(state: RunState) -> Facts:
@@ -39,7 +41,35 @@ def facts(state: RunState) -> Facts:
         left_until="" if left is None else f"to the last {'epoch' if progress.last_step is None else 'step'}",
         saved=_saved(state),
         updated=f"updated {_ago(state.seen.quiet)}" if run.main.launches else "",
+        status="disconnected" if state.seen.disconnected is not None and not state.status.ended else state.status.value,
+        remark=_remark(state),
     )
+
+
+def _remark(state: RunState) -> str:
+    job = state.seen.job
+    if job is None:
+        return ""
+    if not job.running or job.ends_at is None:
+        return job.described
+    limit = max(0.0, job.ends_at - state.seen.now)
+    saving = _seconds_to_checkpoint(state)
+    if saving is None:
+        return f"time limit in {duration(limit)}"
+    return f"time limit in {duration(limit)}, next checkpoint in {duration(saving)}{' (too late)' * (saving > limit)}"
+
+
+def _seconds_to_checkpoint(state: RunState) -> float | None:
+    """By the config's interval, or else by that of the last two checkpoints."""
+    step, seconds = state.run.step, state.pace.step_seconds
+    if step is None or not seconds or state.status is not Status.RUNNING:
+        return None
+    saved = [each.step for each in state.checkpoints if not each.saved_as_best and not each.abandoned]
+    if every := state.run.settings.save_step:
+        return (every - step % every) * seconds
+    if len(saved) > 1 and (gap := saved[-1] - saved[-2]) > 0:
+        return (gap - max(0, step - saved[-1]) % gap) * seconds
+    return None
 
 
 def _saved(state: RunState) -> str:

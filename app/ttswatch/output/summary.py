@@ -26,7 +26,7 @@ def summary(snapshot: Snapshot) -> str:
         counted(len(run.main.launches), "launch", "launches"),
     )
     lines = [
-        _joined(snapshot.name, known.kind, state.status.value, known.updated),
+        _joined(snapshot.name, known.kind, known.status, known.updated, known.remark),
         _joined(known.step, known.epoch, known.pace, sentences(known.left, known.left_until)),
         ", ".join(counts),
         _joined(f"best model at step {best.step:,}" if best else "", known.saved),
