@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
-import math
 from collections.abc import Hashable
 from dataclasses import replace
+
+import numpy as np
 
 from ttswatch.alerts.alert import ENDING_KINDS, Alert, Severity
 from ttswatch.alerts.rule import Rule
@@ -14,6 +15,8 @@ from ttswatch.alerts.rules.observed_rule import ObservedRule
 from ttswatch.alerts.way_back import with_way_back
 from ttswatch.run.run import Run
 from ttswatch.run.state import RunState
+
+_OPENING_ROWS = 100
 
 
 class Judge:
@@ -50,12 +53,14 @@ class Judge:
 
 
 def _last_launch_that_trained(run: Run) -> int:
-    series = run.headline("train") or run.headline("eval")
-    if series is None:
-        return 0
-    for launch in reversed(range(len(series.log.launches))):
-        rows = series.log.rows(series.split, launch)
-        if any(math.isfinite(value) for value in series.values[series.last_rows(100, rows.start, rows.stop)]):
+    """That is, one with a record in which every loss is finite."""
+    losses = run.losses("train") or run.losses("eval")
+    for launch in reversed(range(1, len(losses[0].log.launches) if losses else 0)):
+        whole = losses[0].log.rows(losses[0].split, launch)
+        rows = losses[0].last_rows(1, whole.start, whole.stop)
+        first_rows = np.flatnonzero(losses[0].present[whole.start : whole.start + _OPENING_ROWS]) + whole.start
+        rows = np.concatenate([first_rows, rows])
+        if np.all([np.isfinite(each.values[rows]) | ~each.present[rows] for each in losses], axis=0).any():
             return launch
     return 0
 

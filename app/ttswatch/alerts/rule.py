@@ -18,6 +18,8 @@ from ttswatch.run.run import Run
 from ttswatch.run.series import Series
 from ttswatch.run.state import RunState
 
+_ROWS_AT_ONCE = 1 << 14  # bounds the memory that a long history takes
+
 
 class Rule:
     def __init__(self, subject: Hashable = None) -> None:
@@ -113,7 +115,7 @@ class SeriesRule(Rule):
                 continue
             starts = {*self.fresh_starts(run, series, rows), *([rows.start] if launch != self._launch else [])}
             self._launch = launch
-            edges = sorted({rows.start, *starts, rows.stop})
+            edges = sorted({*rows[::_ROWS_AT_ONCE], *starts, rows.stop})
             for start, stop in pairwise(edges):
                 if start in starts:
                     self._count, self._tail = 0, self._tail[:0]

@@ -15,7 +15,7 @@ def with_way_back(state: RunState, alerts: list[Alert]) -> list[Alert]:
     ruined = [alert for alert in alerts if alert.active and alert.good_step is not None]
     if not ruined:
         return alerts
-    advice = _way_back(state, ruined, next((alert.remedy for alert in ruined if alert.remedy), ""))
+    advice = _way_back(state, alerts, next((alert.remedy for alert in ruined if alert.remedy), ""))
     return [replace(alert, advice=sentences(alert.advice, advice)) if alert in ruined else alert for alert in alerts]
 
 
@@ -29,6 +29,10 @@ def healthy_checkpoints(state: RunState, alerts: Iterable[Alert]) -> list[SavedM
     ]
 
 
+def spoiled_steps(state: RunState, healthy: list[SavedModel]) -> set[int]:
+    return {saved.step for saved in state.checkpoints} - {saved.step for saved in healthy}
+
+
 def _spoiled(state: RunState, saved: SavedModel, alert: Alert) -> bool:
     if saved.position is not None:
         launch = state.run.main.launch_at(saved.position)
@@ -40,14 +44,14 @@ def _spoiled(state: RunState, saved: SavedModel, alert: Alert) -> bool:
     return saved.step > (alert.good_step or 0) and not recovered
 
 
-def _way_back(state: RunState, ruined: list[Alert], remedy: str) -> str:
+def _way_back(state: RunState, alerts: list[Alert], remedy: str) -> str:
     wording = state.run.trainer.wording
-    good = healthy_checkpoints(state, ruined)
+    good = healthy_checkpoints(state, alerts)
     usable = {saved.step: saved.path for saved in good if saved.exists is not False}
     folder = state.seen.folder
     if folder:
-        last_good = max([min(alert.good_step or 0 for alert in ruined), *(saved.step for saved in good)])
-        usable |= {step: path for step, path in folder.kept.items() if step <= last_good}
+        spoiled = spoiled_steps(state, good)
+        usable |= {step: path for step, path in folder.kept.items() if step not in spoiled}
     if not usable:
         if good:
             return sentences("No checkpoint from before this is left on disk; --keep-good holds one next time.", remedy)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ttswatch.alerts.way_back import healthy_checkpoints
+from ttswatch.alerts.way_back import healthy_checkpoints, spoiled_steps
 from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.run.checkpoints import SavedModel
 from ttswatch.run.phrases import size
@@ -62,7 +62,7 @@ def keep_good(snapshot: Snapshot) -> str:
 def _update(snapshot: Snapshot, run_folder: Path) -> str:
     state = snapshot.state
     healthy = healthy_checkpoints(state, snapshot.alerts)
-    spoiled = {each.step for each in state.checkpoints} - {each.step for each in healthy}
+    spoiled = spoiled_steps(state, healthy)
     held = list_kept(run_folder, state.run.trainer)
     needed = _SAVES_TO_LEAVE_ROOM_FOR * max((each.file.size for each in state.checkpoints if each.file), default=0)
     ready = {each.step: each for each in healthy if _is_ready(state, each)}

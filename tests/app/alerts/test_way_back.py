@@ -79,6 +79,15 @@ def test_when_the_good_ones_are_rotated_out_the_best_model_is_left(training):
     assert "best_model_60.pth" in training.train(noisy(30) + [math.nan] * 120).advice
 
 
+def test_resuming_from_a_ruined_checkpoint_still_points_to_the_good_one():
+    def vits(first, losses):
+        return steps(first, loss_mel=[20] * len(losses), loss_kl=losses)
+
+    log = START + vits(0, [1, 1]) + coqui.checkpoint(1) + vits(2, [math.nan] * 2) + coqui.checkpoint(3)
+    advice = read(log + coqui.startup(3) + coqui.epoch(0, 9) + vits(4, [math.nan])).verdict.alert.advice
+    assert "checkpoint_1.pth" in advice
+
+
 def test_it_says_when_nothing_is_left(training):
     assert "No checkpoint from before this is left on disk" in training.train(noisy(60) + [math.nan] * 120).advice
 

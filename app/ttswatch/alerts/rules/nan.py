@@ -10,7 +10,7 @@ from ttslog.events import SPLITS, Ints, Split
 from ttswatch.alerts.alert import Alert, Severity
 from ttswatch.alerts.remedies import for_overflow
 from ttswatch.alerts.rule import Rule
-from ttswatch.run.phrases import counted, number
+from ttswatch.run.phrases import counted, number, sentences
 from ttswatch.run.run import Run, rows_before
 from ttswatch.run.series import Series
 from ttswatch.run.state import RunState
@@ -136,6 +136,13 @@ def _in_order(
         yield state, launch, SPLITS[split_index], row
 
 
+def _from_the_start(series: Series, onset: _Place) -> str:
+    rows = series.log.rows(onset.split, onset.launch)
+    if onset.split == "eval" or series.present[rows.start : onset.row].any():
+        return ""
+    return "It was so from the first step: if a checkpoint was loaded, that one is ruined or its keys did not match."
+
+
 def _alert(run: Run, episode: _Episode, ended: bool) -> Alert:
     def step(place: _Place) -> int:
         return int(run.losses(place.split)[0].steps[place.row])
@@ -172,5 +179,5 @@ def _alert(run: Run, episode: _Episode, ended: bool) -> Alert:
         metric=culprit.name,
         cleared_step=episode.cleared and step(episode.cleared),
         good_step=good_step,
-        remedy=for_overflow(run),
+        remedy=sentences(_from_the_start(culprit, onset), for_overflow(run)),
     )
