@@ -72,6 +72,7 @@ class Progress(NamedTuple):
     epoch_first_step: int | None = None
     epoch_steps: int | None = None
     last_step: int | None = None  # for trainers that count to a step
+    step_seconds: float | None = None  # for logs that state one pace for the whole launch
 
 
 class Epoch(NamedTuple):
@@ -97,6 +98,10 @@ class Topic(Enum):
     DISCARDED_CHARACTER = "text: a character that the tokenizer drops"
     EXTRA_STARTUP = "the script started again while this launch was training"
     LOSS_SCALE = "an update overflowed and was skipped; numbers: the new fp16 loss scale"
+    MODEL = "text: the model or fork, where the log names it and its metrics do not"
+    CAPPED = "a value was printed at its display cap, and is left out; text: the metric; numbers: the cap, the step"
+    PARTIAL_MEAN = "a record is a sum over part of an interval, divided by the whole; numbers: its step"
+    STEPS_COUNTED = "the log has no step, so its records are numbered from 1"
     RATE_ROUNDED = "the learning rate is printed rounded; numbers: to a multiple of what"
 
 

@@ -1,6 +1,8 @@
 """Saved Jupyter and Colab notebooks. Only outputs are read: source and Markdown cells may quote any log."""
 
+import html
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -45,6 +47,15 @@ def _outputs(cell: dict[str, Any]) -> Iterator[str]:
             yield from (f"{rest}\n" for rest in unfinished.values() if rest)
             unfinished.clear()
             yield "\n".join(output["traceback"]) + "\n"
+        elif "<progress" in (page := "".join(output.get("data", {}).get("text/html", ""))):
+            yield _as_pasted(page)
         elif plain := output.get("data", {}).get("text/plain"):
             yield "".join(plain) + "\n"
     yield from (f"{rest}\n" for rest in unfinished.values() if rest)
+
+
+def _as_pasted(page: str) -> str:
+    """A progress display, such as Hugging Face's table: a line per row, with tabs between its cells."""
+    page = re.sub(r"</t[dh]> ?<t[dh][^<>]*>", "\t", " ".join(page.split()))
+    text = re.sub(r"<[/a-z][^<>]*>", "", re.sub(r"</tr>|</div>", "\n", page))
+    return "".join(f"{line.strip()}\n" for line in html.unescape(text).splitlines() if line.strip())

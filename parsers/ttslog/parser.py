@@ -5,23 +5,32 @@ import re
 from functools import cache
 
 from ttslog.events import Event, Recognised
+from ttslog.recorder import Recorder
 from ttslog.text import TextDecoder, record_start
 from ttslog.trainer import UNKNOWN, Trainer
 from ttslog.trainers import TRAINERS
 
+_LONGEST_PREAMBLE = 1 << 20
+
 
 @cache
-def _signatures() -> list[tuple[re.Pattern[str], Trainer]]:
-    return [(re.compile(trainer.signature), trainer) for trainer in TRAINERS.values() if trainer.signature]
+def _signatures(generic: bool) -> list[tuple[re.Pattern[str], Trainer]]:
+    return [
+        (re.compile(signature, re.ASCII), trainer)
+        for trainer in TRAINERS.values()
+        for signature in ([trainer.signature] if isinstance(trainer.signature, str) else trainer.signature)
+        if signature and trainer.generic == generic
+    ]
 
 
-def recognise(text: str) -> tuple[int, Trainer] | None:
-    """The trainer whose signature comes first in `text`, and where to start reading."""
-    found = [(match.start(), trainer) for pattern, trainer in _signatures() if (match := pattern.search(text))]
-    if not found:
-        return None
-    start, trainer = min(found, key=lambda item: item[0])
-    return record_start(text, start + 1), trainer
+def recognise(text: str, generic: bool = False) -> tuple[int, Trainer] | None:
+    """The known (or generic) trainer whose signature comes first in `text`, and where to start reading."""
+    first, end = None, len(text)
+    for pattern, trainer in _signatures(generic):
+        if (match := pattern.search(text, 0, end)) and (first is None or match.start() < first[0]):
+            first = match.start(), trainer
+            end = text.find("\n", match.end()) + 1 or len(text)
+    return first and (record_start(text, first[0] + 1), first[1])
 
 
 class TextParser:
@@ -30,7 +39,9 @@ class TextParser:
     def __init__(self, trainer: Trainer | None = None) -> None:
         self.decoder = TextDecoder()
         self._reader = (trainer or UNKNOWN).reader()
-        self._recognised = trainer is not None
+        self._trainer = trainer or UNKNOWN
+        self._settled = trainer is not None
+        self._preamble = ""
         self._unsaid: list[Event] = [Recognised(trainer)] if trainer else []
 
     def feed(self, data: bytes) -> list[Event]:
@@ -47,6 +58,7 @@ class TextParser:
     def flush(self) -> list[Event]:
         """Close whatever block is open, as at the end of a notebook's cell."""
         self._reader.finish()
+        self._preamble = ""
         return self._reader.out.take()
 
     def start_new_file(self) -> list[Event]:
@@ -57,10 +69,22 @@ class TextParser:
 
     def _read(self, text: str, position: int) -> list[Event]:
         events, self._unsaid = self._unsaid, []
-        if not self._recognised and (found := recognise(text)):
-            start, trainer = found
-            self._reader, self._recognised = trainer.reader(), True
-            text, position = text[start:], position + start
-            events = [Recognised(trainer)]
+        if not self._settled:
+            found = recognise(text) or (recognise(text, generic=True) if self._trainer is UNKNOWN else None)
+            start = found[0] if found else len(text)
+            self._preamble = (self._preamble + text[:start])[-_LONGEST_PREAMBLE:]
+            if found:
+                text, position = text[start:], position + start
+                events = [self._adopt(found[1], position)]
+                if not self._settled:
+                    self._preamble = (self._preamble + text)[-_LONGEST_PREAMBLE:]
         self._reader.scan(text, position)
         return events + self._reader.out.take()
+
+    def _adopt(self, trainer: Trainer, position: int) -> Recognised:
+        self._trainer, self._reader, self._settled = trainer, trainer.reader(), not trainer.generic
+        if trainer.reads_preamble:
+            self._reader.scan(self._preamble, position - len(self._preamble))
+            self._reader.close_block()
+            self._reader.out = Recorder()
+        return Recognised(trainer)

@@ -6,8 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ttslog.events import SPLITS, Checkpoint, Column, End, Epoch, Event, Failure, Launch, Note, Progress, Records, Split
+from ttslog.roles import DERIVED_STEP_TIME, Role, role_by_name
 
 Values = Sequence[str] | Sequence[float]
+
+
+def _blank_column(count: int) -> Column:
+    return Column(np.full(count, np.nan), np.zeros(count, bool), np.zeros(count, bool))
 
 
 class _Rows:
@@ -28,7 +33,7 @@ class _Rows:
             table = np.fromiter(map(float, values), np.float64, len(values)).reshape(len(rows), len(names))
             for index, name in enumerate(names):
                 if name not in columns:
-                    columns[name] = Column(np.full(count, np.nan), np.zeros(count, bool), np.zeros(count, bool))
+                    columns[name] = _blank_column(count)
                 columns[name].values[rows] = table[:, index]
                 columns[name].present[rows] = True
         for row, name in self.spoiled_means:
@@ -38,12 +43,42 @@ class _Rows:
         )
 
 
+class _StepTimer:
+    """Works a step time out from the timestamps of one launch, until the log prints one of its own."""
+
+    def __init__(self) -> None:
+        self._needed = True
+        self._last = 0, math.nan
+
+    def add_to(self, records: Records) -> None:
+        if not self._needed:
+            return
+        printed = [column for name, column in records.columns.items() if role_by_name(name) is Role.STEP_TIME]
+        self._needed = not printed
+        end = min((int(column.present.argmax()) for column in printed), default=len(records.steps))
+        rows = np.flatnonzero(np.isfinite(records.times[:end]))
+        # Several records can share one tick of a coarse clock.
+        rows = rows[np.diff(records.times[rows], prepend=self._last[1]) != 0]
+        if not len(rows):
+            return
+        steps = np.diff(records.steps[rows], prepend=self._last[0])
+        seconds = np.diff(records.times[rows], prepend=self._last[1])
+        self._last = int(records.steps[rows[-1]]), float(records.times[rows[-1]])
+        timed = (steps > 0) & (seconds > 0)
+        if timed.any():
+            column = records.columns.setdefault(DERIVED_STEP_TIME, _blank_column(len(records.steps)))
+            column.values[rows[timed]] = seconds[timed] / steps[timed]
+            column.present[rows[timed]] = True
+
+
 class Recorder:
     """Starts a launch by itself when records come after an ending, or when the step goes back."""
 
     def __init__(self) -> None:
         self.progress = Progress()
         self.in_launch = False
+        self.crashed = False  # this launch has printed a fatal error
+        self._timer = _StepTimer()
         self.last_steps: dict[Split, int] = {}
         self._reported_progress: Progress | None = None  # until the first launch
         self._rows = {split: _Rows() for split in SPLITS}
@@ -81,7 +116,8 @@ class Recorder:
     def launch(self, position: int, progress: Progress = Progress()) -> None:  # noqa: B008 - immutable
         self._close_batches()
         self._events.append(Launch(position))
-        self.in_launch = True
+        self.in_launch, self.crashed = True, False
+        self._timer = _StepTimer()
         self.last_steps = {}
         self.progress, self._reported_progress = progress, Progress()
 
@@ -93,6 +129,7 @@ class Recorder:
     def fail(self, failure: Failure) -> None:
         self._close_batches()
         self._events.append(failure)
+        self.crashed |= failure.fatal
 
     def end(self, end: End) -> None:
         self._close_batches()
@@ -107,7 +144,10 @@ class Recorder:
     def _close_batches(self) -> None:
         for split, rows in self._rows.items():
             if rows.steps:
-                self._events.append(rows.to_records(split))
+                records = rows.to_records(split)
+                if split == "train":
+                    self._timer.add_to(records)
+                self._events.append(records)
                 self._rows[split] = _Rows()
         if self._reported_progress not in (None, self.progress):
             self._events.append(self.progress)

@@ -89,6 +89,11 @@ class Scanner:
             self._block, self._block_text = None, ""
             method(text, *arguments)
 
+    def line_before(self) -> str:
+        """What comes before the marker being handled, on its line."""
+        start = self.position - self._text_position
+        return self._text[max(0, start - _LOOKBACK) : start].rpartition("\n")[2]
+
     def text_before(self) -> str:
         """The few lines that come before the marker being handled."""
         start = self.position - self._text_position

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ttslog.reader import TextReader
-from ttslog.roles import Role, role_by_name
+from ttslog.roles import Role, role_by_name, words_of
 
 
 class Schedule(NamedTuple):
@@ -56,19 +56,39 @@ def first_loss(names: Collection[str], role: Callable[[str], Role] = role_by_nam
     return "loss" if "loss" in names else next((name for name in names if role(name) is Role.LOSS), None)
 
 
+def by_names(names: Collection[str], _: Settings) -> Model:
+    """A GAN's totals need not fall, so it is judged by its spectrogram loss if it has one."""
+    losses = [name for name in names if role_by_name(name) is Role.LOSS]
+    contest = [name for name in names if role_by_name(name) is Role.ADVERSARIAL]
+    spectral = [name for word in ("mel", "spectral", "stft") for name in losses if word in words_of(name)]
+    whole = [name for name in losses if set(words_of(name)) <= {"total", "loss", "t", "step"}]
+    ranked = [*spectral, *whole, *losses, *contest] if contest else [*whole, *losses]
+    return Model(None, next(iter(ranked), None))
+
+
 @dataclass(frozen=True, eq=False)
 class Trainer:
     name: str
     title: str
     reader: type[TextReader]
-    signature: str = ""  # a regex that only this trainer's output matches; reading starts on its line
+    # A regex that only this trainer's output matches; reading starts on its line. Several that each begin with
+    # literal text are searched much faster than one with alternatives.
+    signature: str | tuple[str, ...] = ""
+    generic: bool = False  # gives way to any other trainer, however late that one's signature comes
+    reads_preamble: bool = False  # its reader must see what came before the signature
+    rewrites_log: bool = False  # other content in its file replaces the run, where it would otherwise continue it
     log_names: tuple[str, ...] = ()  # globs for its log file within a run folder
-    checkpoint_names: tuple[str, ...] = ()  # globs for its checkpoints within a run folder
+    checkpoint_names: tuple[str, ...] = ()  # globs for its checkpoints within a run folder; {run} is that one's name
+    # Finds `step` in a checkpoint's name, or `epoch` as the log counts, or `epoch_index` where the log counts from 1.
+    checkpoint_number: str = r"[_-](?P<step>\d{1,15})(?:\.|$)"
+    event_folders: tuple[str, ...] = ()  # globs for its TensorBoard folders, besides the usual ones
+    printed_tags: str = ""  # a regex for the TensorBoard tags that its log prints under quite other names
+    judge_tags: bool = False  # its log leaves out metrics that matter, so rules may watch those of its event files
     config_name: str | None = None
     read_settings: Callable[[Mapping[str, Any]], Settings] = lambda config: Settings(raw=config)
     default_schedule: Schedule | None = None
     role: Callable[[str], Role] = role_by_name
-    identify: Callable[[Collection[str], Settings], Model] = lambda names, _: Model(None, first_loss(names))
+    identify: Callable[[Collection[str], Settings], Model] = by_names
     wording: Wording = Wording()
 
 

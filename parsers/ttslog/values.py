@@ -4,7 +4,8 @@ import math
 from datetime import datetime
 
 COUNT = r"\d{1,15}"
-NUMBER = r"[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|nan|inf)"
+NUMBER = r"[-+]?(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan|inf)"
+ANY_NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf(?:inity)?))"
 TIMESTAMP = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
 _UNIX_EPOCH = datetime(1970, 1, 1)
 
@@ -17,3 +18,8 @@ def seconds(timestamp: str | None) -> float:
         return (datetime.fromisoformat(timestamp) - _UNIX_EPOCH).total_seconds()
     except ValueError:
         return math.nan
+
+
+def clock_seconds(duration: str) -> float:
+    """`1:02:03.5` or `02:03`."""
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(duration.split(":"))))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from ttslog import events
 from ttslog.events import SPLITS, Checkpoint, End, Epoch, Failure, Note, Outcome, Progress, Split, Topic
 from ttslog.trainer import UNKNOWN
+from ttslog.trainers import tensorboard
 from ttswatch.run.table import Table
 
 _MOST_FAILURES = 50
@@ -34,6 +36,7 @@ class Log:
     def _clear(self) -> None:
         self.origin = object()  # shared with forks; new whenever what was read before is void
         self.trainer = UNKNOWN
+        self.of_events = False  # read from TensorBoard's files
         self.tables = {split: Table() for split in SPLITS}
         self.launches: list[Launch] = []
         self.epochs: list[Epoch] = []
@@ -58,7 +61,7 @@ class Log:
                     self.notes[event.topic].append(event)
                 case events.Recognised():
                     self._clear()
-                    self.trainer = event.trainer
+                    self.trainer, self.of_events = event.trainer, event.trainer is tensorboard.TRAINER
                 case events.Launch():
                     self._launch(event.position)
                 case _:
@@ -106,6 +109,14 @@ class Log:
         for table in self.tables.values():
             if row := int(np.searchsorted(table.positions, position, "right")):
                 return int(table.steps[row - 1])
+        return None
+
+    def last_step_of(self, epoch: int) -> int | None:
+        """The step of an epoch's last record, the last time that it was trained."""
+        for index in reversed(range(len(self.epochs))):
+            if self.epochs[index].number == epoch:
+                following = self.epochs[index + 1 : index + 2]
+                return self.step_at(following[0].position - 1 if following else sys.maxsize)
         return None
 
     def cutoffs(self) -> list[float]:

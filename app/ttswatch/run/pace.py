@@ -30,7 +30,7 @@ def measure_pace(run: Run) -> Pace:
     if epoch_seconds and progress.epoch_steps:
         step_seconds: float | None = epoch_seconds / progress.epoch_steps
     else:
-        step_seconds = _clocked_step_seconds(run) or _printed_step_seconds(run)
+        step_seconds = _clocked_step_seconds(run) or _printed_step_seconds(run) or progress.step_seconds
     if not epoch_seconds and step_seconds and progress.epoch_steps:
         epoch_seconds = step_seconds * progress.epoch_steps
     return Pace(

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+from collections.abc import Iterator
 from fnmatch import fnmatch
 from functools import lru_cache
 from pathlib import Path
+from stat import S_ISDIR
 
 from ttslog.formats import decode
 from ttslog.trainer import Settings, Trainer
@@ -22,10 +24,7 @@ def kept_folder(run_folder: Path) -> Path:
 
 def observe_folder(path: Path, trainer: Trainer) -> Folder | None:
     try:
-        checkpoints = {}
-        for name in _checkpoint_names(path, path.stat().st_mtime_ns, trainer):
-            status = (path / name).stat()
-            checkpoints[name] = FileInfo(status.st_size, status.st_mtime)
+        checkpoints = {name: _describe(path / name) for name in _checkpoint_names(path, trainer)}
         disk = shutil.disk_usage(path)
         kept = list_kept(path, trainer)
     except OSError:
@@ -46,9 +45,31 @@ def list_kept(run_folder: Path, trainer: Trainer) -> dict[int, str]:
     return kept
 
 
-@lru_cache(256)
-def _checkpoint_names(path: Path, _modified: int, trainer: Trainer) -> list[str]:
-    return [file.name for file in path.iterdir() if any(fnmatch(file.name, glob) for glob in trainer.checkpoint_names)]
+def _describe(path: Path) -> FileInfo:
+    """Hugging Face's checkpoints are folders."""
+    status = path.stat()
+    parts = [each.stat() for each in path.iterdir()] if S_ISDIR(status.st_mode) else []
+    size = sum(each.st_size for each in parts or [status])
+    return FileInfo(size, max(each.st_mtime for each in (status, *parts)))
+
+
+def _checkpoint_names(path: Path, trainer: Trainer) -> Iterator[str]:
+    """Relative to the run folder."""
+    for glob in trainer.checkpoint_names:
+        place, _, pattern = glob.rpartition("/")
+        if "*" in place:
+            places = [each.name for each in path.glob(place)]
+        else:
+            places = [place.format(run=path.resolve().name) if "{" in place else place]
+        for each in places:
+            if (path / each).is_dir():
+                names = _matching(path / each, (path / each).stat().st_mtime_ns, pattern)
+                yield from (f"{each}/{name}" if each else name for name in names)
+
+
+@lru_cache(1024)
+def _matching(folder: Path, _modified: int, pattern: str) -> list[str]:
+    return [file.name for file in folder.iterdir() if fnmatch(file.name, pattern)]
 
 
 def _settings(folder: Path, trainer: Trainer) -> Settings:

@@ -1,4 +1,4 @@
-"""One file of a run, with its own parser and offset."""
+"""One file of a run, or one folder of its event files, with its own parser and offset."""
 
 from pathlib import Path
 
@@ -6,9 +6,12 @@ from ttslog.events import UnreadableError
 from ttslog.formats import LARGEST_DOCUMENT, DocumentFormat, Parser, choose_format, decode
 from ttslog.parser import TextParser
 from ttslog.text import clean
+from ttslog.tfrecords import is_event_file
 from ttslog.trainer import Trainer
 from ttswatch.run.log import Log
 from ttswatch.run.phrases import size
+from ttswatch.sources.discovery import current_file
+from ttswatch.sources.eventfiles import EventFiles
 from ttswatch.sources.rawtext import RawText
 from ttswatch.sources.tail import FileTail
 
@@ -20,11 +23,12 @@ class Stream:
     """A stream that is truncated or rotated continues its log. A document that is saved again rebuilds it."""
 
     def __init__(self, path: Path, trainer: Trainer | None = None) -> None:
-        self.tail = FileTail(path)
+        self.tail = FileTail(current_file(path))
         self.log = Log()
         self.raw = RawText(path)
+        self._path = path
         self._trainer = trainer
-        self._format: Parser | DocumentFormat | None = None
+        self._format: Parser | DocumentFormat | EventFiles | None = EventFiles(path) if path.is_dir() else None
         self._head = b""
         self._document_version: tuple[int, int] | None = None
 
@@ -32,21 +36,27 @@ class Stream:
         """Take in one more piece. False when there was nothing new."""
         if isinstance(self._format, DocumentFormat):
             return self._read_document(self._format)
+        if isinstance(self._format, EventFiles):
+            return self._read_events(self._format)
         restarts = self.tail.restarts
-        data = self.tail.read(_CHUNK)
+        # A file that was refused is looked at again as it grows, but is not taken in without limit.
+        data = self.tail.read(_CHUNK) if len(self._head) < _CHUNK else b""
         if self._format is None:
             self._head += data
             if len(self._head) < _BYTES_TO_TELL_FORMAT:
                 return bool(data)
-            self._format = choose_format(self._head, self._trainer)
+            is_events = is_event_file(self._head)
+            self._format = EventFiles(self._path) if is_events else choose_format(self._head, self._trainer)
             data, self._head = self._head, b""
-            if isinstance(self._format, DocumentFormat):
+            if isinstance(self._format, DocumentFormat | EventFiles):
                 self.tail.close()
-                return self._read_document(self._format)
+                return self.read()
         if not data:
             return False
         if isinstance(self._format, TextParser):
-            if restarts != self.tail.restarts:
+            if restarts != self.tail.restarts and self.log.trainer.rewrites_log:
+                self._format, self.log = TextParser(self._trainer), Log()
+            elif restarts != self.tail.restarts:
                 self.log.apply(self._format.start_new_file())
             self.raw.bookmark(self.tail.offset - len(data), self._format.decoder)
         self.log.apply(self._format.feed(data))
@@ -64,7 +74,14 @@ class Stream:
             return ""
         return clean(decode(self.tail.last_bytes[-300:])).strip().rpartition("\n")[2].strip()
 
+    def _read_events(self, files: EventFiles) -> bool:
+        events = files.read()
+        self.tail.offset, self.tail.size, self.tail.modified = files.offset, files.size, files.modified
+        self.log.apply(events or ())
+        return events is not None
+
     def _read_document(self, document_format: DocumentFormat) -> bool:
+        self.tail.path = current_file(self._path)
         status = self.tail.path.stat()
         version = status.st_mtime_ns, status.st_size
         if version == self._document_version:

@@ -1,0 +1,132 @@
+"""The framing and the messages of an event file: a length, its checksum, an Event, and another checksum."""
+
+from __future__ import annotations
+
+import math
+import struct
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ttslog.trainers.tensorboard import Scalar
+
+HEADER_BYTES = 12
+_FOOTER_BYTES = 4
+LARGEST_READ = 1 << 16  # a longer record is audio, an image or a graph
+_TENSOR_TYPES = {1: "<f4", 2: "<f8", 3: "<i4", 9: "<i8", 19: "<f2"}
+
+# The few fields that are read, as in TensorBoard's event.proto, summary.proto and tensor.proto. "*" repeats.
+_MESSAGES = {
+    "Event": {"wall_time": (1, "double"), "step": (2, "int64"), "summary": (5, "Summary")},
+    "Summary": {"value": (1, "*Value")},
+    "Value": {"tag": (1, "bytes"), "simple_value": (2, "float"), "tensor": (8, "Tensor"), "metadata": (9, "Metadata")},
+    "Metadata": {"plugin_data": (1, "Plugin")},
+    "Plugin": {"plugin_name": (1, "bytes")},
+    "Tensor": {
+        "dtype": (1, "int32"),
+        "tensor_content": (4, "bytes"),
+        "float_val": (5, "*float"),
+        "double_val": (6, "*double"),
+        "int_val": (7, "*int32"),
+        "int64_val": (10, "*int64"),
+    },
+}
+
+
+class Batch(NamedTuple):
+    scalars: list[Scalar]
+    length: int  # where the next record begins, which is past the data if a long one is being skipped
+    damaged: bool  # what lies there is no record
+
+
+@cache
+def _event_class() -> Any:
+    """Built on first use: importing protobuf takes longer than reading most text logs."""
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+    kinds = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="events.proto")
+    for message_name, fields in _MESSAGES.items():
+        message = file.message_type.add(name=message_name)
+        for name, (number, kind) in fields.items():
+            label = kinds.LABEL_REPEATED if kind.startswith("*") else kinds.LABEL_OPTIONAL
+            field, kind = message.field.add(name=name, number=number, label=label), kind.lstrip("*")
+            if kind in _MESSAGES:
+                field.type, field.type_name = kinds.TYPE_MESSAGE, f".{kind}"
+            else:
+                field.type = getattr(kinds, f"TYPE_{kind.upper()}")
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Event"))
+
+
+def masked_checksum(data: bytes) -> bytes:
+    """CRC-32C. In Python it is quick enough for headers only, which is what keeps the framing safe."""
+    crc = 0xFFFFFFFF
+    for byte in data:
+        crc ^= byte
+        for _ in range(8):
+            crc = crc >> 1 ^ 0x82F63B78 * (crc & 1)
+    crc ^= 0xFFFFFFFF
+    return struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
+
+
+def is_event_file(head: bytes) -> bool:
+    return masked_checksum(head[:8]) == head[8:HEADER_BYTES]
+
+
+class RecordReader:
+    def __init__(self) -> None:
+        self._lengths: dict[bytes, int] = {}  # by header, once its checksum has held
+        self._tags: dict[bytes, str] = {}
+        self._plugins: dict[bytes, bytes] = {}  # only a tag's first value has to name its plugin
+
+    def read(self, data: bytes) -> Batch:
+        """`data` begins at a record. A half-written last one is left for the next call."""
+        from google.protobuf.message import DecodeError
+
+        parse, lengths, tags = _event_class().FromString, self._lengths, self._tags
+        scalars: list[Scalar] = []
+        offset, size = 0, len(data)
+        while (start := offset + HEADER_BYTES) <= size:
+            header = data[offset:start]
+            length = lengths.get(header)
+            if length is None:
+                if not is_event_file(header):
+                    return Batch(scalars, offset, damaged=bool(data[start - 1 :].strip(b"\0")))
+                length = lengths[header] = int.from_bytes(header[:8], "little")
+            end = start + length + _FOOTER_BYTES
+            if length <= LARGEST_READ:
+                # Network disks show a new length before the new bytes, which read as zeros until then.
+                if end > size or (data[end - 1] == 0 and _is_cut(data, start, end)):
+                    break
+                try:
+                    event = parse(data[start : start + length])
+                except DecodeError:
+                    return Batch(scalars, offset, damaged=True)
+                for value in event.summary.value:
+                    number = value.simple_value or self._zero_or_tensor(value)
+                    if number is not None:
+                        tag = tags.get(raw := value.tag) or tags.setdefault(raw, raw.decode(errors="replace"))
+                        scalars.append((event.wall_time or math.nan, event.step, tag, number))
+            offset = end
+        return Batch(scalars, offset, damaged=False)
+
+    def _zero_or_tensor(self, value: Any) -> float | None:
+        if value.HasField("simple_value"):
+            return 0.0
+        plugin = self._plugins.setdefault(value.tag, value.metadata.plugin_data.plugin_name)
+        tensor = value.tensor
+        if plugin not in (b"scalars", b"") or tensor.dtype not in _TENSOR_TYPES:
+            return None
+        kind = np.dtype(_TENSOR_TYPES[tensor.dtype])
+        if len(tensor.tensor_content) == kind.itemsize:
+            return float(np.frombuffer(tensor.tensor_content, kind)[0])
+        numbers = tensor.float_val or tensor.double_val or tensor.int_val or tensor.int64_val
+        return float(numbers[0]) if len(numbers) == 1 else None
+
+
+def _is_cut(data: bytes, start: int, end: int) -> bool:
+    nothing_follows = not any(data[end : end + HEADER_BYTES])
+    return nothing_follows and masked_checksum(data[start : end - _FOOTER_BYTES]) != data[end - _FOOTER_BYTES : end]
