@@ -76,7 +76,7 @@ def _merged(alerts: list[Alert]) -> list[Alert]:
             latest[alert.launch, alert.kind] = len(merged)
             merged.append(alert)
             continue
-        speaker = max(earlier, alert, key=lambda each: (each.severity, -(each.raised_step or 0)))
+        speaker = max(earlier, alert, key=lambda each: (each.severity, each.active, -(each.raised_step or 0)))
         current = max(earlier.current or 0, alert.current or 0)
         merged[index] = replace(
             speaker,

@@ -27,6 +27,7 @@ class Finding(NamedTuple):
     recent: float
     best: float
     best_step: int
+    recent_best: bool  # too few values follow the best to speak of "since"
 
 
 @lru_cache(2)
@@ -52,4 +53,4 @@ def trend_of(series: Series) -> Finding | None:
         trend = Trend.RISING
     else:
         trend = Trend.FLAT
-    return Finding(trend, earlier, recent, float(values[best]), int(steps[best]))
+    return Finding(trend, earlier, recent, float(values[best]), int(steps[best]), best >= len(values) - 2)

@@ -72,6 +72,8 @@ def _progress(state: RunState) -> str:
         if series.split == "train":
             moved = "has risen to" if found.trend is Trend.RISING else "has levelled off near"
             return sentences(f"{name} {moved} {number(found.recent)}.", _gan_note(run))
+        if found.recent_best:
+            return sentences(f"{name} {tense} {best}, but levelling off.", _gan_note(run))
         since = f"has risen to {number(found.recent)}" if found.trend is Trend.RISING else "has been flat"
         return sentences(f"{name} was {best} and {since} since.", _gan_note(run))
     if run.step is None:

@@ -88,6 +88,10 @@ def test_a_blow_up_within_the_first_records():
     assert found(START + steps(loss=[1.5, 1.4, 9, 20, 18]), "divergence") == [(CRITICAL, 2, 4, True)]
 
 
+def test_an_early_blow_up_that_settles_high_has_not_recovered():
+    assert found(START + steps(loss=[1.4, 3.3, 24, 26, 20, *noisy(30, 7)]), "divergence") == [(CRITICAL, 2, 4, True)]
+
+
 def test_a_slow_drift_warns_and_then_escalates_as_one_alert():
     losses = raised_by(noisy(1500), lambda index: 0.0004 * max(0, index - 300))
     assert [each[0] for each in found(START + steps(loss=losses[:800]), "divergence")] == [WARNING]

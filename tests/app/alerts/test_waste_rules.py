@@ -162,11 +162,12 @@ def test_room_for_the_next_checkpoints(tmp_path, monkeypatch, free, expected):
     [
         (epochs(FALLING), "Healthy. Eval loss is still improving"),
         (epochs(FALLING + noisy(30, 1.2, 0.01)), "was best at step 1,000 (1.1) and has been flat since"),
+        (epochs([2, 1.002, 1.001, 1]), "is best at step 400 (1), but levelling off"),
         (START + steps(loss=[2, 1]), "Too early"),
         (START + steps(loss=noisy(200)), "Train loss has levelled off"),
         (demo("healthy.txt"), "Finished"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_the_verdict_says_whether_it_is_improving(log, words):
     assert words in read(log).verdict.text

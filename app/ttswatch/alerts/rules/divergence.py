@@ -17,10 +17,11 @@ from ttswatch.run.run import Run
 from ttswatch.run.series import Series
 
 _IN_A_ROW = 3
-_JUMP = 5.5  # deviations, as are the next three
+_JUMP = 5.5  # deviations, as are the next four
 _CLIMB = 6.5
 _BLOW_UP = 6.0
 _SIDE_BLOW_UP = 30.0
+_RECOVERED = 3.0
 _FADING = 0.7  # of its first height, within three records
 _CLIMB_WINDOW, _CLIMB_LAG = 7, 20
 _SETTLED_FOR_JUMPS, _SETTLED_FOR_CLIMBS = 20, 35  # records before the noise is known well enough to go by alone
@@ -64,7 +65,9 @@ class Divergence(LossRule):
             onset = index - _IN_A_ROW + 1
             while onset > max(1, index - _CLIMB_LAG - _CLIMB_WINDOW) and values[onset - 1] > normal + deviation:
                 onset -= 1
-            calm = normal + max(3 * deviation, abs(normal) * (len(tests) == 1))
+            # In a launch's first records, the blow-up itself may be most of the measured noise.
+            margin = _RECOVERED * deviation if window.counts[index] >= _SETTLED_FOR_JUMPS else 0
+            calm = normal + (max(margin, abs(normal)) if test is tests[-1] else margin)
             rows = window.rows
             return Incident(window.launch, rows[onset], rows[index], Severity.CRITICAL, normal, values[index], calm)
 
