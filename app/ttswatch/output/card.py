@@ -28,13 +28,13 @@ def card(*parts: str) -> Markup:
     return tag("div.ttswatch.tex2jax_ignore.mathjax_ignore", *parts)
 
 
-def notebook_card(snapshot: Snapshot, notes: Sequence[str] = ()) -> Markup:
+def notebook_card(snapshot: Snapshot, notes: Sequence[str] = (), with_charts: bool = True) -> Markup:
     others = [alert for alert in snapshot.alerts if alert is not snapshot.verdict.alert]
     listed = sorted(others, key=lambda alert: alert.current or 0)[-_NOTEBOOK_ALERTS:]
     unlisted = len(others) - len(listed)
     body = card(
         heading(snapshot),
-        charts(snapshot, panels(snapshot.state.run, _NOTEBOOK_CHARTS), _NOTEBOOK_DPI),
+        charts(snapshot, panels(snapshot.state.run, _NOTEBOOK_CHARTS), _NOTEBOOK_DPI) if with_charts else "",
         *map(alert_entry, reversed(listed)),
         tag("p.quiet", f"And {counted(unlisted, 'earlier alert')}." if unlisted else ""),
         *(tag("p.quiet", note) for note in notes),

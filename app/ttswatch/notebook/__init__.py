@@ -1,0 +1,1 @@
+"""The Python API, and what it shows in Jupyter and Colab."""
