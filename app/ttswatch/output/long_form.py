@@ -30,9 +30,9 @@ class Batch(NamedTuple):
 def batches(run: Run) -> Iterator[Batch]:
     """Branches that a resume abandoned are included: the launch tells them apart."""
     for split in SPLITS:
-        for log in run.logs:
+        for log in dict.fromkeys(series.log for series in run.metrics[split].values()):
             owned = [series for series in run.metrics[split].values() if series.log is log]
-            for launch in range(len(log.launches) if owned else 0):
+            for launch in range(len(log.launches)):
                 rows = log.rows(split, launch)
                 for start in rows[::_RECORDS_AT_ONCE]:
                     yield _batch(launch, owned, slice(start, min(start + _RECORDS_AT_ONCE, rows.stop)))

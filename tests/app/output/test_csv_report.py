@@ -21,13 +21,13 @@ def rows_of(capsys):
 
 
 def test_a_resumed_run_keeps_both_branches_apart_by_launch(rows_of):
-    first = coqui.step(0, {"loss": 2}, "0/10", 5) + coqui.step(5, {"loss": -0.5, "grad_norm": math.inf}, "5/10", 65)
+    first = coqui.step(0, {"loss": 2}, "0/10", 5) + coqui.step(5, {"loss": -0.5, "grad_norm": math.inf}, "5/10", 5)
     again = coqui.startup() + coqui.epoch(0, 9) + coqui.step(5, {"loss": math.nan}, "5/10", 3600)
     assert rows_of(read(logs.START + first + coqui.evaluation({"loss": 1e-7}) + again)) == [
         ["launch", "step", "time", "split", "metric", "value"],
         ["1", "0", "2026-03-01T09:00:05", "train", "loss", "2.0"],
-        ["1", "5", "2026-03-01T09:01:05", "train", "loss", "-0.5"],
-        ["1", "5", "2026-03-01T09:01:05", "train", "grad_norm", "inf"],
+        ["1", "5", "2026-03-01T09:00:05", "train", "loss", "-0.5"],
+        ["1", "5", "2026-03-01T09:00:05", "train", "grad_norm", "inf"],
         ["2", "5", "2026-03-01T10:00:00", "train", "loss", "nan"],
         ["1", "10", "", "eval", "loss", "1e-07"],
     ]
