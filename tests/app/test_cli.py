@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -73,7 +74,8 @@ def test_a_file_without_permission_gets_one_clear_line(tmp_path):
         "sys.exit(cli.main(['--json', 'log.txt']))"
     )
     command = [sys.executable, "-c", script, DEMO_LOGS / "healthy.txt"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    environment = os.environ | {"XDG_CONFIG_HOME": "/no/such/folder"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (2, "ttswatch: log.txt: permission denied\n")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ttslog.events import Topic, UnreadableError
+from ttslog.events import Launch, Topic, UnreadableError
 from ttslog.trainer import Settings, Trainer
 from ttswatch.alerts.judge import Judge
 from ttswatch.run.checkpoints import list_checkpoints
@@ -12,8 +12,7 @@ from ttswatch.run.pace import measure_pace
 from ttswatch.run.run import Run
 from ttswatch.run.state import RunState
 from ttswatch.run.surroundings import Folder, Surroundings
-from ttswatch.sources.folder import observe_folder
-from ttswatch.sources.source import RunFiles
+from ttswatch.sources.source import RunFiles, Source
 from ttswatch.sources.stream import Stream
 
 
@@ -30,6 +29,7 @@ class Reading:
         self._trainer = trainer
         self._folder: Folder | None = None
         self._peeked: tuple[RunState, Judge] | None = None
+        self._needed_launch = False
 
     def read(self, out_of_time: Callable[[], bool]) -> tuple[bool, bool]:
         """Whether anything was new, and whether everything has now been read."""
@@ -51,11 +51,10 @@ class Reading:
         tails = [stream.tail for stream in self.streams.values()]
         return sum(tail.offset for tail in tails) / max(1, sum(tail.size for tail in tails))
 
-    def observe_folder(self) -> Folder | None:
-        """The folder that the log lies in or, for a console capture, the one that it names."""
+    def observe_folder(self, source: Source) -> Folder | None:
         log = self._certain_run().main
-        path = self.files.folder or _named_folder(log)
-        folder = observe_folder(path, log.trainer) if path else None
+        named = next((note.text for note in reversed(log.notes[Topic.FOLDER])), None)
+        folder = source.observe_folder(self.files, named, log.trainer)
         if _contents(folder) != _contents(self._folder):
             self._peeked = None
         self._folder = folder
@@ -63,10 +62,14 @@ class Reading:
 
     def peeked(self, seen: Surroundings) -> tuple[RunState, Judge]:
         """The run with its unfinished tail. Costs nothing while log and folder stay as they are."""
-        if self._peeked is None:
+        needs_launch = seen.exit is not None or seen.disconnected is not None
+        if self._peeked is None or needs_launch != self._needed_launch:
             self.judge.advance(self._certain_run())
             run, judge = self._run([stream.peek() for stream in self._ranked()]), self.judge.fork()
+            if needs_launch and not run.main.launches:
+                run.main.apply([Launch(0)])  # a trainer can end, or be lost, without a word
             judge.advance(run)
+            self._needed_launch = needs_launch
             self._peeked = _state(run, seen), judge
         state, judge = self._peeked
         return RunState(state.run, state.pace, state.checkpoints, seen), judge
@@ -99,11 +102,3 @@ def _state(run: Run, seen: Surroundings) -> RunState:
 
 def _contents(folder: Folder | None) -> Folder | None:
     return folder and folder._replace(free_bytes=None)
-
-
-def _named_folder(log: Log) -> Path | None:
-    named = log.notes[Topic.FOLDER][-1:]
-    # A relative path depends on where the trainer ran, and looking at a UNC path would use the network.
-    if named and Path(named[0].text).is_absolute() and not named[0].text.startswith(("\\\\", "//")):
-        return Path(named[0].text)
-    return None

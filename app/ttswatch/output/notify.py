@@ -132,7 +132,7 @@ class Notifier:
                 self.announce(snapshot, alert)
 
     def _first_time(self, snapshot: Snapshot, alert: Alert) -> bool:
-        key = snapshot.source, alert.key, alert.current
+        key = snapshot.source, incident(alert), alert.current
         new = key not in self._handled
         self._handled.add(key)
         return new
@@ -147,7 +147,7 @@ class Notifier:
                 continue
             if not seen.seen_growing:
                 self._first_time(snapshot, alert)
-            since = self._warned_since.setdefault((snapshot.source, alert.key), seen.now)
+            since = self._warned_since.setdefault((snapshot.source, incident(alert)), seen.now)
             if seen.now - since >= SETTLING_SECONDS or seen.writer_ended:
                 lasting.append(alert)
         return lasting
@@ -165,6 +165,11 @@ class Notifier:
             if pause is None or self._closed.is_set():
                 self._failures[channel] = f"Could not notify {channel.name}: {failure}. Gave up."
                 return
+
+
+def incident(alert: Alert) -> Hashable:
+    """Stays the same when the onset is dated back, and changes when the alert grows graver."""
+    return alert.launch, alert.kind, alert.severity, alert.raised_step
 
 
 def _message(snapshot: Snapshot, alert: Alert) -> Message:

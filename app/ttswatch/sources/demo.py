@@ -13,6 +13,7 @@ _BLOCK_START = b"\n   --> TIME"
 
 class DemoSource(Source):
     label = "demo"
+    on_this_machine = False
 
     def __init__(self) -> None:
         first, *rest = (files("ttswatch_demo") / "diverging.txt").read_bytes().split(_BLOCK_START)
@@ -32,6 +33,9 @@ class DemoSource(Source):
 
     def locate(self) -> RunFiles:
         return RunFiles("demo (made-up data)", self.label, (self._spool,))
+
+    def is_over(self) -> bool:
+        return not self._writer.is_alive()
 
     def wait_for_everything(self) -> None:
         self._hurry.set()

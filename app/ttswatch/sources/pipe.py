@@ -1,56 +1,69 @@
-"""`python train.py 2>&1 | ttswatch -`."""
+"""`python train.py 2>&1 | ttswatch -`, and any capture that is opened again by its path."""
 
-import os
 import shlex
-import subprocess
-import sys
+import signal
 from pathlib import Path
 
-from ttswatch.sources.source import RunFiles, Source
-from ttswatch.sources.spool import new_spool
+from ttslog.events import Outcome
+from ttswatch.run.surroundings import Exit
+from ttswatch.sources.capture import Capture
+from ttswatch.sources.source import Outside, RunFiles, Source
+from ttswatch.sources.spool import delete_spool
 
-_DRAIN = Path(__file__).with_name("drain.py")
+_SIGNALLED = 128  # a shell reports a child's signal as this plus its number
+_ADVICE = {
+    "SIGKILL": "If nobody killed it, the kernel did, when RAM ran out: dmesg shows that. Use fewer loader workers.",
+    "SIGSEGV": "Native code failed. Start it with PYTHONFAULTHANDLER=1 to see where.",
+    "SIGBUS": "Shared memory may have run out; a container's /dev/shm is small by default.",
+}
 
 
-class PipeSource(Source):
-    """A detached process holds the pipe's reading end, so nothing that happens to ttswatch can break it."""
-
-    label = "-"
-
-    def __init__(self, descriptor: int = 0, keep_spool: bool = True) -> None:
-        self._keep_spool = keep_spool
-        self._spool = new_spool("pipe")
-        with self._spool.open("ab") as spool:
-            self._drain = subprocess.Popen(
-                [sys.executable, "-I", "-S", _DRAIN],
-                stdin=descriptor,
-                stdout=spool,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-            )
+class CaptureSource(Source):
+    def __init__(self, capture: Capture, label: str) -> None:
+        self.capture, self.label = capture, label
+        self._name = Path(label).name
 
     def locate(self) -> RunFiles:
-        return RunFiles("pipe", self.label, (self._spool,))
+        return RunFiles(self._name, self.label, (self.capture.log,))
+
+    def observe(self) -> Outside:
+        status = self.capture.status if self.capture.ended() else None
+        return Outside(exit=None if status is None else explain_exit(status))
+
+    def find_named(self, folder: str) -> Path | None:
+        return super().find_named(str(self.capture.folder / folder) if self.capture.folder else folder)
 
     def writer_ended(self) -> bool:
-        return self._drain.poll() is not None
+        return self.capture.ended()
+
+
+class PipeSource(CaptureSource):
+    def __init__(self, capture: Capture, keep_spool: bool = True) -> None:
+        super().__init__(capture, "-")
+        self._name, self._keep_spool = "pipe", keep_spool
 
     def wait_for_everything(self) -> None:
-        self._drain.wait()
+        self.capture.wait()
 
     def close(self) -> str | None:
-        again = f"ttswatch {shlex.quote(str(self._spool))}"
+        spool = self.capture.log
         if not self.writer_ended():
-            return f"The training goes on, and its output is still being saved. To watch it again: {again}"
-        if self._keep_spool and self._spool.exists() and self._spool.stat().st_size:
-            return f"The output is saved. To see it again: {again}"
-        self._spool.unlink(missing_ok=True)
+            return self.capture.goes_on()
+        if self._keep_spool and spool.exists() and spool.stat().st_size:
+            return f"The output is saved. To see it again: ttswatch {shlex.quote(str(spool))}"
+        delete_spool(spool)
         return None
 
 
-def give_keyboard_back() -> None:
-    """Put the terminal on standard input, where a pipe was: a dashboard would read the pipe as keys."""
-    terminal = os.open("CONIN$" if os.name == "nt" else os.ctermid(), os.O_RDWR)
-    os.dup2(terminal, 0)
-    os.close(terminal)
+def explain_exit(status: int) -> Exit:
+    """`status` is negative for a signal."""
+    if status == 0:
+        return Exit(Outcome.FINISHED, "it exited with status 0")
+    names = {each.value: each.name for each in signal.Signals}
+    name = names.get(-status if status < 0 else status - _SIGNALLED, f"signal {-status}")
+    reason = f"it was ended by {name}" if status < 0 else f"it exited with status {status}"
+    if name == "SIGINT":
+        return Exit(Outcome.INTERRUPTED, reason)
+    if name in ("SIGTERM", "SIGHUP"):
+        return Exit(Outcome.UNEXPLAINED, reason, "If nobody stopped it, a scheduler or a shutdown did.")
+    return Exit(Outcome.CRASHED, reason, _ADVICE.get(name, ""))

@@ -6,10 +6,10 @@ from itertools import groupby
 
 from ttslog.events import Frame, Outcome, Phase, Topic
 from ttswatch.alerts.alert import Alert, Severity
-from ttswatch.alerts.doctor import examine, headline
+from ttswatch.alerts.doctor import examine, headline, look_up
 from ttswatch.alerts.rule import Rule
 from ttswatch.run.log import Launch, Log
-from ttswatch.run.phrases import sentences
+from ttswatch.run.phrases import capitalised, sentences
 from ttswatch.run.state import RunState
 
 _FRAMES_SHOWN = 8
@@ -74,6 +74,25 @@ def _explained(alert: Alert, launch: Launch) -> Alert:
     )
 
 
+def _with_cause(state: RunState, alert: Alert) -> Alert:
+    """From the errors in the log, or else from how the process ended."""
+    launch, told = state.run.main.launches[alert.launch], state.exit_of(alert.launch)
+    if launch.failures:
+        explained = _explained(alert, launch)
+        if told is None or told.outcome is Outcome.FINISHED:
+            return explained
+        known = examine(launch.failures).diagnosis
+        advice = explained.advice if known else told.advice or explained.advice
+        return replace(explained, advice=advice, evidence=(*explained.evidence, f"{capitalised(told.reason)}."))
+    if told is None or told.outcome is Outcome.FINISHED:
+        return alert
+    last_line = state.seen.last_line
+    known = look_up(last_line) if last_line else None
+    diagnosis = sentences(known.cause, known.advice) if known else ""
+    advice = told.advice or sentences(last_line and f"Its last line was: {last_line}", diagnosis)
+    return replace(alert, message=f"{alert.message[:-1]}: {told.reason}.", advice=advice)
+
+
 def _place(frame: Frame, path_parts: int) -> str:
     file = "/".join(frame.file.replace("\\", "/").split("/")[-path_parts:])
     return f"{file}{'' if frame.line is None else f' line {frame.line}'}, in {frame.function}"
@@ -86,7 +105,7 @@ def _failed_starts(state: RunState, indexes: list[int]) -> Alert:
     message = f"{who} failed{'' if sure else ' or was interrupted'} before any step, {_PHASES[launch.progress.phase]}."
     advice = sentences(_LOADER_CAUSES if launch.progress.phase is Phase.LOADER else "", _SEE_THE_ERROR)
     alert = _alert(state, indexes[-1], "failed-start", Severity.CRITICAL if sure else Severity.WARNING, message, advice)
-    return _explained(alert, launch) if launch.failures else alert
+    return _with_cause(state, alert)
 
 
 def _ending(state: RunState, index: int) -> Alert | None:
@@ -96,9 +115,13 @@ def _ending(state: RunState, index: int) -> Alert | None:
     after = "" if step is None else f" after step {step:,}"
     removed = launch.end.folder_removed if launch.end else state.seen.deleted
     gone = "The run folder was deleted, as Coqui does when it holds no checkpoint yet." if removed else ""
-    match state.outcome(index):
-        case Outcome.CRASHED if launch.failures:
-            return _explained(_alert(state, index, "crash", Severity.CRITICAL, f"Crashed{after}."), launch)
+    told, outcome = state.exit_of(index), state.outcome(index)
+    told = told if told and told.outcome is outcome else None
+    match outcome:
+        case Outcome.CRASHED if launch.failures or told:
+            return _with_cause(state, _alert(state, index, "crash", Severity.CRITICAL, f"Crashed{after}."))
+        case Outcome.INTERRUPTED | Outcome.UNEXPLAINED if told:
+            return _alert(state, index, "stopped", Severity.INFO, f"Stopped{after}: {told.reason}.", told.advice)
         case Outcome.CRASHED:
             return _alert(state, index, "crash", Severity.CRITICAL, sentences(f"Crashed{after}.", gone), _SEE_THE_ERROR)
         case Outcome.FINISHED:
@@ -107,6 +130,7 @@ def _ending(state: RunState, index: int) -> Alert | None:
             return _alert(state, index, "stopped", Severity.INFO, f"Training was interrupted{after}.")
         case Outcome.TIME_LIMIT:
             message = f"The scheduler ended the job{after}, at its time limit or to make room. The model is fine."
+            message = f"Stopped{after}: {told.reason}. The model is fine." if told else message
             advice = "Resume from the last checkpoint, with a longer --time or as a chain of jobs."
             return _alert(state, index, "stopped", Severity.INFO, message, advice)
         case Outcome.UNEXPLAINED:
