@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 from ttslog.lines import EpochCounter, LineReader
-from ttslog.pairs import WORD, Pairs
+from ttslog.pairs import WORD, Fields, Pairs
 from ttslog.roles import DERIVED_STEP_TIME
+from ttslog.rows import whole_number
 from ttslog.scanner import marker
-from ttslog.tags import EVAL_WORDS, sort_tag
+from ttslog.tags import EVAL_WORDS, is_per_eval_batch, sort_tag
 from ttslog.values import COUNT
 
 # After the percent sign: count, total, rate, whether that is seconds per unit, and the postfix with its bracket.
@@ -17,6 +18,7 @@ BAR = (
     r"(?:(\d{1,9}\.\d{1,9})|\?) ?(s/)?[\w/]{1,20}([^\]\n]{0,2000}\])"
 )
 _POSTFIX = Pairs(WORD, "=")
+_NEARLY_FULL = 0.8  # a nameless bar that starts again from here is the next epoch's; from lower down, a relaunch
 _STEP_NAMES = ("global_step", "update", "step")
 _NOT_METRICS = {"v_num", "epoch", *_STEP_NAMES}
 
@@ -41,7 +43,7 @@ def _sort(names: tuple[str, ...]) -> tuple[list[tuple[int, str]], list[tuple[int
     for index, tag in enumerate(names):
         split, name = sort_tag(tag)
         if split == "eval":
-            evaluation.append((index, name))
+            evaluation += [] if is_per_eval_batch(tag) else [(index, name)]
         elif tag not in _NOT_METRICS and not (tag.endswith("_epoch") and f"{tag[:-6]}_step" in names):
             train.append((index, name))
     return train, evaluation, next((names.index(name) for name in _STEP_NAMES if name in names), None)
@@ -51,6 +53,7 @@ class BarReader(LineReader):
     """One record per step, from its last drawing. Unless the bar has a step, steps are batches since epoch 0."""
 
     first_epoch = 0
+    shows_exact_step = True  # if it shows one at all
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,48 +69,46 @@ class BarReader(LineReader):
     def bar_is_full(self) -> bool:
         return self._count == self._total
 
-    def is_training(self, epoch: int | None, postfix: str) -> bool:
+    def is_training(self, epoch: int | None, names: tuple[str, ...]) -> bool:
         return epoch is not None
 
     @marker("%", BAR)
-    def _bar(self, count_text: str, total: str, rate: str | None, inverted: str | None, postfix: str) -> None:
-        evaluating, epoch, last_epoch = _describe(self.line_before().rstrip("0123456789 ")[-80:])
+    def _tqdm_bar(self, count: str, total: str, rate: str | None, inverted: str | None, postfix: str) -> None:
+        description = self.line_before().rstrip("0123456789 ")
+        self.drawn(description, int(count), int(total), seconds_per_step(rate, inverted), _POSTFIX.read(postfix))
+
+    def drawn(self, description: str, count: int, total: int, pace: float | None, postfix: Fields) -> None:
+        evaluating, epoch, last_epoch = _describe(description[-80:])
+        names, texts = postfix
         self._validating |= evaluating
-        if evaluating or not self.is_training(epoch, postfix):
+        if evaluating or not self.is_training(epoch, names):
             return
-        count = int(count_text)
-        names, texts = _POSTFIX.read(postfix)
+        if epoch is None:
+            epoch = self._epochs.epoch + (count < self._count >= _NEARLY_FULL * self._total)
+        same_epoch = epoch == self.out.progress.epoch
+        if same_epoch and count == 0 < self._count:
+            return  # a bar is emptied before it is given the next epoch's name
+        closing = (same_epoch and count == self._count) or (count == total and not self.out.in_launch)
+        if closing and self.out.last_steps and (self.out.crashed or not self.out.in_launch):
+            return  # and is drawn once more after the end
         train, evaluation, step_index = _sort(names)
         values: dict[str, Any] = {name: texts[index] for index, name in train}
-        if epoch is None:
-            epoch = self._epochs.epoch + (count < self._count)
-        redrawn = (epoch, count) == (self.out.progress.epoch, self._count)
-        if redrawn and (self.out.crashed or not self.out.in_launch):
-            return  # a bar is drawn once more as it closes
-        if epoch != self.out.progress.epoch or count < self._count:
-            self._next_epoch(epoch, int(total), last_epoch)
+        if not same_epoch or count < self._count:
+            self._next_epoch(epoch, total, last_epoch)
         elif self._validating and count > self._count:
             self._validating = values == self._shown
             self._validated += (count - self._count) * self._validating
-        self._count, self._total, self._shown = count, int(total), values
+        self._count, self._total, self._shown = count, total, values
         step = self._epochs.first_step + min(count - self._validated, self.train_batches or count)
-        if step_index is not None and (own := float(texts[step_index])).is_integer() and 0 <= own < 1e15:
-            step = self._follow(step, int(own), texts[step_index].isdigit())
+        if self.shows_exact_step and step_index is not None and (own := whole_number(texts[step_index])) is not None:
+            step, self._epochs.first_step = own, own - count
+            self.advance(epoch_first_step=own - count)
         if count or values:
-            pace = None if self._validating else seconds_per_step(rate, inverted)
-            self.gather("train", step, values | {DERIVED_STEP_TIME: pace} if pace else values)
+            self.gather("train", step, values | {DERIVED_STEP_TIME: pace} if pace and not self._validating else values)
         # Validation's results stay on the bar until the next ones.
         if evaluation and (results := {name: texts[index] for index, name in evaluation}) != self._evaluation:
             self._evaluation = results
             self.gather("eval", step, results)
-
-    def _follow(self, counted: int, own: int, exact: bool) -> int:
-        """Lightning rounds a step on the bar to three digits, as it does any metric."""
-        if not exact:
-            return counted
-        if own - self._count > (self.out.progress.epoch_first_step or 0) or not self.out.last_steps:
-            self.advance(epoch_first_step=own - self._count)
-        return own
 
     def _next_epoch(self, epoch: int, total: int, last_epoch: int | None) -> None:
         current = self.out.progress.epoch

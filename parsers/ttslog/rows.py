@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ttslog.events import Split, Topic
 from ttslog.lines import LineReader, time_in
 from ttslog.roles import words_of
-from ttslog.tags import EVAL_WORDS, sort_tag
+from ttslog.tags import EVAL_WORDS, is_per_eval_batch, sort_tag
 
 STEP_NAMES = ("global step", "trainer global step", "step", "steps", "current steps", "iteration", "iter", "update")
 _TIME_NAMES = ("timestamp", "wall time", "datetime", "date", "time")
@@ -32,7 +32,7 @@ class _Layout(NamedTuple):
     split: int | None
     tag: int | None  # with `value`, in a table that has a row per metric
     value: int | None
-    metrics: list[tuple[int, bool, str]]  # the cell, whether it is an evaluation's, the name
+    metrics: list[tuple[int, Split | None, str]]  # the cell, the split if its name says, and the name
 
 
 @lru_cache(1024)
@@ -42,13 +42,14 @@ def _layout(keys: tuple[str, ...]) -> _Layout:
     def find(*names: str) -> int | None:
         return next((spoken.index(name) for name in names if name in spoken), None)
 
-    metrics: dict[tuple[bool, str], int] = {}
+    metrics: dict[tuple[bool, str], tuple[int, Split | None, str]] = {}
     for index, key in enumerate(keys):
         split, name = sort_tag(key.strip())
-        if spoken[index] not in _NOT_METRICS and name.lower() not in _NOT_METRICS and not key.startswith("_"):
-            metrics[split == "eval", key if (split == "eval", name) in metrics else name] = index
+        if not ({spoken[index], name.lower()} & _NOT_METRICS or key.startswith("_") or is_per_eval_batch(key)):
+            name = key if (split == "eval", name) in metrics else name
+            metrics[split == "eval", name] = index, split, name
     step, epoch, time = find(*STEP_NAMES), find("epoch"), find(*_TIME_NAMES)
-    cells = [(index, *metric) for metric, index in metrics.items() if index != time]
+    cells = [metric for metric in metrics.values() if metric[0] != time]
     return _Layout(step, epoch, find(*_TOTAL_NAMES), time, find(*_SPLIT_NAMES), find(*_TAG_NAMES), find("value"), cells)
 
 
@@ -65,8 +66,8 @@ def whole_number(cell: Any) -> int | None:
 
 
 @lru_cache(256)
-def names_an_evaluation(text: str) -> bool:
-    return bool(re.search(rf"(?i)(?<![a-z_/])(?:{EVAL_WORDS}|evaluate|test)(?![a-z_/])", text))
+def split_named_in(text: str) -> Split:
+    return "eval" if re.search(rf"(?i)(?<![a-z_/])(?:{EVAL_WORDS}|evaluate|test)(?![a-z_/])", text) else "train"
 
 
 class RowReader(LineReader):
@@ -78,19 +79,20 @@ class RowReader(LineReader):
         self.printed_step = 0
         self._printed_total: int | None = None
 
-    def take_row(self, keys: tuple[str, ...], cells: Sequence[Any], time: float = math.nan, eval: bool = False) -> None:
+    def take_row(
+        self, keys: tuple[str, ...], cells: Sequence[Any], time: float = math.nan, split: Split = "train"
+    ) -> None:
         layout = _layout(keys)
         if layout.split is not None:
-            eval = names_an_evaluation(str(cells[layout.split]))
+            split = split_named_in(str(cells[layout.split]))
         metrics = layout.metrics
         if layout.tag is not None and layout.value is not None:
-            split, name = sort_tag(str(cells[layout.tag]))
-            metrics = [(layout.value, split == "eval", name)]
+            metrics = [(layout.value, *sort_tag(str(cells[layout.tag])))]
         train: dict[str, float] = {}
         evaluation: dict[str, float] = {}
-        for index, is_eval, name in metrics:
+        for index, said, name in metrics:
             if (value := number(cells[index])) is not None:
-                (evaluation if is_eval or eval else train)[name] = value
+                (evaluation if (said or split) == "eval" else train)[name] = value
         step = self._step_of(layout, cells, bool(train)) if train or evaluation else None
         if step is None:
             return

@@ -30,12 +30,17 @@ def sort_tag(tag: str) -> tuple[Split | None, str]:
     name = (tag[: found.start()] + tag[found.end() :]).strip("/_. -")
     # Lightning logs each metric twice: what counts is the step's value in training, and the mean in validation.
     name = re.sub(r"(?<=.)[/_]step$" if found[1] else r"(?<=.)[/_]epoch$", "", name)
-    return ("train" if found[1] else "eval"), name or tag
+    return ("train" if found[1] else "eval"), re.sub(r"/epoch$", "_epoch", name) or tag
+
+
+def is_per_eval_batch(tag: str) -> bool:
+    """Lightning's values for single validation batches, which it numbers with a count of their own."""
+    return tag.endswith("_step") and sort_tag(tag)[0] == "eval"
 
 
 @lru_cache(4096)
 def gist(name: str) -> frozenset[str]:
     """What is left of a name without its spelling: the same for `Mel Loss` and `avg_loss_mel`."""
     words = words_of(name)
-    kept = {_SYNONYMS.get(word, word) for word in words} - _QUALIFIERS
-    return frozenset(kept | ({words[-2]} if words[1:] and words[-1] == "time" else set()))
+    timed = words[-2:] if "time" in words[-1:] else []  # an epoch's time is not a step's
+    return frozenset({_SYNONYMS.get(word, word) for word in words} - _QUALIFIERS).union(timed)

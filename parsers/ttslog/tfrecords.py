@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from ttslog.trainers.tensorboard import Scalar
 HEADER_BYTES = 12
 _FOOTER_BYTES = 4
 LARGEST_READ = 1 << 16  # a longer record is audio, an image or a graph
+_LONGEST_SCALAR = 160
 _TENSOR_TYPES = {1: "<f4", 2: "<f8", 3: "<i4", 9: "<i8", 19: "<f2"}
 
 # The few fields that are read, as in TensorBoard's event.proto, summary.proto and tensor.proto. "*" repeats.
@@ -31,6 +33,11 @@ _MESSAGES = {
         "int_val": (7, "*int32"),
         "int64_val": (10, "*int64"),
     },
+    # Messages that are joined end to end merge. Read with these, many events become one that holds their columns.
+    "Columns": {"wall_time": (1, "*double"), "step": (2, "*int64"), "summary": (5, "MergedSummary")},
+    "MergedSummary": {"value": (1, "MergedValue")},
+    "MergedValue": {"tag": (1, "*bytes"), "simple_value": (2, "*float")},
+    "Summaries": {"summary": (5, "*bytes")},
 }
 
 
@@ -41,7 +48,7 @@ class Batch(NamedTuple):
 
 
 @cache
-def _event_class() -> Any:
+def _classes() -> dict[str, Any]:
     """Built on first use: importing protobuf takes longer than reading most text logs."""
     from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
@@ -58,16 +65,22 @@ def _event_class() -> Any:
                 field.type = getattr(kinds, f"TYPE_{kind.upper()}")
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Event"))
+    return {name: message_factory.GetMessageClass(pool.FindMessageTypeByName(name)) for name in _MESSAGES}
+
+
+@cache
+def _remainders() -> list[int]:
+    table = list(range(256))
+    for _ in range(8):
+        table = [crc >> 1 ^ 0x82F63B78 * (crc & 1) for crc in table]
+    return table
 
 
 def masked_checksum(data: bytes) -> bytes:
     """CRC-32C. In Python it is quick enough for headers only, which is what keeps the framing safe."""
-    crc = 0xFFFFFFFF
+    crc, remainders = 0xFFFFFFFF, _remainders()
     for byte in data:
-        crc ^= byte
-        for _ in range(8):
-            crc = crc >> 1 ^ 0x82F63B78 * (crc & 1)
+        crc = crc >> 8 ^ remainders[crc & 0xFF ^ byte]
     crc ^= 0xFFFFFFFF
     return struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
 
@@ -79,39 +92,55 @@ def is_event_file(head: bytes) -> bool:
 class RecordReader:
     def __init__(self) -> None:
         self._lengths: dict[bytes, int] = {}  # by header, once its checksum has held
-        self._tags: dict[bytes, str] = {}
         self._plugins: dict[bytes, bytes] = {}  # only a tag's first value has to name its plugin
 
     def read(self, data: bytes) -> Batch:
         """`data` begins at a record. A half-written last one is left for the next call."""
-        from google.protobuf.message import DecodeError
-
-        parse, lengths, tags = _event_class().FromString, self._lengths, self._tags
+        lengths = self._lengths
         scalars: list[Scalar] = []
-        offset, size = 0, len(data)
+        short: list[bytes] = []
+        offset, size, damaged = 0, len(data), False
         while (start := offset + HEADER_BYTES) <= size:
-            header = data[offset:start]
-            length = lengths.get(header)
+            length = lengths.get(data[offset:start]) or self._learn_length(data[offset:start])
             if length is None:
-                if not is_event_file(header):
-                    return Batch(scalars, offset, damaged=bool(data[start - 1 :].strip(b"\0")))
-                length = lengths[header] = int.from_bytes(header[:8], "little")
+                damaged = bool(data[start - 1 :].strip(b"\0"))
+                break
             end = start + length + _FOOTER_BYTES
             if length <= LARGEST_READ:
                 # Network disks show a new length before the new bytes, which read as zeros until then.
-                if end > size or (data[end - 1] == 0 and _is_cut(data, start, end)):
+                if end > size or (not data[end - 1] and _is_cut(data, start, end)):
                     break
-                try:
-                    event = parse(data[start : start + length])
-                except DecodeError:
-                    return Batch(scalars, offset, damaged=True)
-                for value in event.summary.value:
-                    number = value.simple_value or self._zero_or_tensor(value)
-                    if number is not None:
-                        tag = tags.get(raw := value.tag) or tags.setdefault(raw, raw.decode(errors="replace"))
-                        scalars.append((event.wall_time or math.nan, event.step, tag, number))
+                if length <= _LONGEST_SCALAR:
+                    short.append(data[start : start + length])
+                else:
+                    scalars += [*self._together(short), *self._one_by_one([data[start : start + length]])]
+                    short = []
             offset = end
-        return Batch(scalars, offset, damaged=False)
+        scalars += self._together(short)
+        return Batch(scalars, offset, damaged)
+
+    def _learn_length(self, header: bytes) -> int | None:
+        if not is_event_file(header):
+            return None
+        return self._lengths.setdefault(header, int.from_bytes(header[:8], "little"))
+
+    def _together(self, events: list[bytes]) -> Iterable[Scalar]:
+        """Three times as fast, where every event is one plain scalar, as nearly all are."""
+        joined = b"".join(events)
+        merged, summaries = _parse("Columns", joined), _parse("Summaries", joined)
+        if merged and summaries:
+            values = merged.summary.value
+            columns = merged.wall_time, merged.step, values.tag, values.simple_value
+            if {len(summaries.summary), *map(len, columns)} == {len(events)}:
+                return zip(*(column[:] for column in columns), strict=True)
+        return self._one_by_one(events)
+
+    def _one_by_one(self, events: list[bytes]) -> Iterator[Scalar]:
+        for data in events:
+            event = _parse("Event", data)
+            for value in event.summary.value if event else ():
+                if (number := value.simple_value or self._zero_or_tensor(value)) is not None:
+                    yield event.wall_time or math.nan, event.step, value.tag, number
 
     def _zero_or_tensor(self, value: Any) -> float | None:
         if value.HasField("simple_value"):
@@ -130,3 +159,15 @@ class RecordReader:
 def _is_cut(data: bytes, start: int, end: int) -> bool:
     nothing_follows = not any(data[end : end + HEADER_BYTES])
     return nothing_follows and masked_checksum(data[start : end - _FOOTER_BYTES]) != data[end - _FOOTER_BYTES : end]
+
+
+def _parse(message: str, data: bytes) -> Any:
+    """None if the data is no such message."""
+    from google.protobuf.message import DecodeError
+
+    parsed = _classes()[message]()
+    try:
+        parsed.ParseFromString(data)
+    except DecodeError:
+        return None
+    return parsed

@@ -59,6 +59,7 @@ def first_loss(names: Collection[str], role: Callable[[str], Role] = role_by_nam
 def by_names(names: Collection[str], _: Settings) -> Model:
     """A GAN's totals need not fall, so it is judged by its spectrogram loss if it has one."""
     losses = [name for name in names if role_by_name(name) is Role.LOSS]
+    losses.sort(key=lambda name: "epoch" in words_of(name))
     contest = [name for name in names if role_by_name(name) is Role.ADVERSARIAL]
     spectral = [name for word in ("mel", "spectral", "stft") for name in losses if word in words_of(name)]
     whole = [name for name in losses if set(words_of(name)) <= {"total", "loss", "t", "step"}]

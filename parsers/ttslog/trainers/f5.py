@@ -10,8 +10,8 @@ from ttslog.values import COUNT
 class F5Reader(BarReader):
     first_epoch = 1
 
-    def is_training(self, epoch: int | None, postfix: str) -> bool:
-        return epoch is not None and "loss=" in postfix
+    def is_training(self, epoch: int | None, names: tuple[str, ...]) -> bool:
+        return epoch is not None and "loss" in names
 
     @marker("Saved last checkpoint at ", rf"(?:update|step) ({COUNT})(?=\s)")
     def _checkpoint(self, step: str) -> None:

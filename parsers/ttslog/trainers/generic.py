@@ -3,14 +3,16 @@
 import csv
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from ttslog.bars import BAR, BarReader
-from ttslog.events import UnreadableError
+from ttslog.events import Split, UnreadableError
 from ttslog.lines import time_in
 from ttslog.pairs import WORD, Pairs
 from ttslog.roles import words_of
-from ttslog.rows import STEP_NAMES, EveryLineReader, names_an_evaluation
+from ttslog.rows import STEP_NAMES, EveryLineReader, split_named_in
+from ttslog.tags import sort_tag
 from ttslog.trainer import Trainer
 from ttslog.trainers import lightning
 from ttslog.values import ANY_NUMBER, COUNT
@@ -22,11 +24,13 @@ _CSV_HEADING = (
     r"(?im)^(?=[^\n]{0,4000}(?:loss|value|mel|err|acc|lr))"
     rf'(?:{_CELL}[,;\t]){{0,200}} ?"? ?(?:{_STEP_WORD}|epoch) ?"? ?(?:[,;\t]{_CELL}){{0,200}}\n(?<=[^\n]{{8}}\n)'
 )
-_PAIRS = Pairs(WORD, r"['\"]? ?[=:] {0,9}(?:tensor\()?", number=ANY_NUMBER)
-_SPACED_PAIRS = Pairs(r"\b(?:[\w/.-]{0,40}[Ll]oss[\w/.-]{0,40}|lr|grad_norm)", " ", number=ANY_NUMBER)
-_COUNTER = (
-    rf"(?i)(?<![\w.-])(?:(epoch)|{_STEP_WORD})['\"]? ?[=:]? {{0,9}}\[?({COUNT})(?: ?/ ?({COUNT}))?(?=[\s,:;|\])])"
-)
+_NAMED_LOSS = r"\b(?:(?!INFO|DEBUG|WARN)[A-Za-z]\w{0,20} ){1,2}[Ll]oss"
+_PAIRS = Pairs(f"{_NAMED_LOSS}|{WORD}", r"['\"]? ?[=:] {0,9}(?:tensor\()?", number=ANY_NUMBER)
+_SPACED_PAIRS = Pairs(_NAMED_LOSS + r"|\b(?:[\w/.-]{0,40}[Ll]oss[\w/.-]{0,40}|lr|grad_norm)", " ", number=ANY_NUMBER)
+_COUNTER_WORD = rf"(?<![\w.-])(?:(epoch)|{_STEP_WORD})['\"]? ?[=:]? {{0,9}}\[?"
+_COUNTER = rf"(?i)(?=[egisu]){_COUNTER_WORD}({COUNT})(?: ?/ ?({COUNT}))?(?=[\s,:;|\])])"
+_ASSIGNED = r"['\"]? ?[=: ] {0,9}(?:tensor\()?"
+_ABOUT_ANOTHER_STEP = r"(?i)\b(?:best|resum\w*|restor\w*|load(?:ed|ing)|sav(?:ed|ing)|namespace)\b"
 
 
 class JsonLinesReader(EveryLineReader):
@@ -61,7 +65,7 @@ class CsvReader(EveryLineReader):
         cells = self._split(line)
         if not line.endswith("\n") and not line.endswith('"'):
             cells[-1:] = [""]
-        if len(cells) < 2 or any(cells[len(self._keys) :]):
+        if any(cells[len(self._keys) :]) or not any(cell.strip()[:1].isdigit() for cell in cells):
             return None
         if "," in line and (self._delimiter != "," or '"' in line):
             cells = [self._without_commas(cell) for cell in cells]
@@ -84,44 +88,56 @@ class CsvReader(EveryLineReader):
         return cell.replace(".", "").replace(",", ".")
 
 
+@lru_cache(256)
+def _split_of_line(opening: str) -> Split | None:
+    """By its words up to the first metric. None if it only tells of a record, as a line about a checkpoint does."""
+    return None if re.search(_ABOUT_ANOTHER_STEP, opening) else split_named_in(opening)
+
+
 class PlainReader(EveryLineReader):
     def __init__(self) -> None:
         super().__init__()
-        self.counts_steps = False
+        self._counts_steps = False
 
     def parse(self, line: str) -> _Row:
         parts = re.split(_COUNTER, line)
         counters = {"epoch" if parts[at] else "step": parts[at + 1 : at + 3] for at in range(1, len(parts), 4)}
         if not counters:
             return None
-        rest = " ".join(parts[::4])
+        rest = "| ".join(parts[::4])
         names, values = _PAIRS.read(rest)
         if not names:
             names, values = _SPACED_PAIRS.read(rest)
-        evaluating = bool(re.search(r"(?i)val|test|dev|cv", rest)) and names_an_evaluation(re.sub(r"\d", "", rest))
-        if "step" not in counters:
-            # An epoch's summary, which follows its steps if there are any.
-            if self.counts_steps and not (evaluating or "val" in rest):
-                return None
-            counters["step"] = [str(self.printed_step) if self.counts_steps else counters["epoch"][0], None]
+        if not names:
+            return None
+        split = _split_of_line(re.sub(r"\d+", "", rest[: rest.find(names[0]) + len(names[0])]))
+        if split is None:
+            return None
+        if "step" in counters:
+            self._counts_steps = True
+        elif not self._counts_steps:
+            counters["step"] = [counters["epoch"][0], None]
         else:
-            self.counts_steps = True
+            # An epoch's summary: its training mean is no step's value, but its validation belongs to the last step.
+            kept = [at for at, name in enumerate(names) if (sort_tag(name)[0] or split) == "eval"]
+            names, values = tuple(names[at] for at in kept), [values[at] for at in kept]
+            counters["step"] = [self.printed_step, None]
         keys = (*counters, "total_steps", *names)
         cells = [*(counter[0] for counter in counters.values()), counters["step"][1], *values]
-        return (keys, cells, time_in(parts[0]), evaluating) if names else None
+        return keys, cells, time_in(parts[0]), split
 
 
 class AnyBarReader(BarReader):
-    def is_training(self, epoch: int | None, postfix: str) -> bool:
-        return "loss" in postfix.lower()
+    def is_training(self, epoch: int | None, names: tuple[str, ...]) -> bool:
+        return "loss" in " ".join(names).lower()
 
 
 JSON_LINES = Trainer(
     "jsonl",
     "JSON Lines",
     JsonLinesReader,
-    signature=rf'(?i)\{{(?=[^\n]{{0,4000}}"[_/\w]{{0,20}}?(?:{_STEP_WORD}|epoch)": ?\d)"[^\n]{{0,4000}}'
-    r'(?:(?:loss|value)[^"\n]{0,40}": ?[-\dNI"]|": ?-?\d+\.\d)[^\n]{0,4000}\}',
+    signature=rf'(?im)^[^\n{{]{{0,200}}\{{(?=")(?=[^\n]{{0,4000}}(?:{_STEP_WORD}|epoch)": ?\d)'
+    r'(?=[^\n]{0,4000}(?:(?:loss|value)[^"\n]{0,40}": ?[-\dNI"]|": ?-?\d+\.\d))[^\n]{0,8000}\}',
     generic=True,
     role=lightning.role,
 )
@@ -149,7 +165,7 @@ PLAIN = Trainer(
     "plain",
     "Plain lines",
     PlainReader,
-    signature=rf"(?im)^(?![^\n]{{0,400}}%\|)[^\n]{{0,400}}?(?<![\w.-])(?:{_STEP_WORD}|epoch)['\"]? ?[=:]? {{0,9}}\[?\d+"
-    rf"(?:[^\n]{{0,400}}loss[\w/.-]{{0,40}}['\"]? ?[=: ] {{0,9}}(?:tensor\()?(?:-?\d+\.\d|nan)|,? {WORD}=-?\d+\.\d+\s)",
+    signature=rf"(?im)^(?=[^\n]{{0,400}}?{_COUNTER_WORD}\d)(?![^\n]{{0,400}}(?:%\||Namespace\())[^\n]{{0,800}}?"
+    rf"(?:loss[\w/.-]{{0,40}}{_ASSIGNED}(?:-?\d+\.\d|nan)|{_COUNTER_WORD}\d+,? {WORD}=-?\d+\.\d+\s)",
     generic=True,
 )

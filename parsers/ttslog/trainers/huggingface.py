@@ -119,7 +119,7 @@ class HuggingFaceReader(LineReader):
         if self.line_before().strip() == "Epoch" and progress.last_step and progress.epoch_total:
             self._steps_per_row = progress.last_step / progress.epoch_total
 
-    @marker("\t", r"(?<=\d\t)([^\n]{1,2000})(?:(\n)|\Z)")
+    @marker("\t", r"(?<=\d\t)([^\n]{1,2000})(\n)?")
     def _table_row(self, text: str, whole: str | None) -> None:
         cells, row = text.split("\t"), whole_number(self.line_before())
         if not whole and len(cells[-1].partition(".")[2]) < 6:

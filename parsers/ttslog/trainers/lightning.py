@@ -1,17 +1,23 @@
 """PyTorch Lightning's console: Piper, NeMo, Matcha-TTS and GPT-SoVITS's first stage."""
 
+import re
 from dataclasses import replace
 
-from ttslog.bars import BarReader
+from ttslog.bars import BarReader, seconds_per_step
 from ttslog.events import Outcome, Topic
+from ttslog.pairs import REST_OF_LINE, WORD, Pairs
 from ttslog.roles import Role, role_by_name
 from ttslog.scanner import marker
 from ttslog.tags import sort_tag
 from ttslog.trainer import Trainer, Wording
 from ttslog.values import COUNT, NUMBER
 
+_RICH_METRICS = Pairs(WORD, ": ")
+
 
 class LightningReader(BarReader):
+    shows_exact_step = False  # it is rounded to three digits, like any metric
+
     def __init__(self) -> None:
         super().__init__()
         self._named = False
@@ -20,6 +26,14 @@ class LightningReader(BarReader):
     def _banner(self) -> None:
         self.start_up("devices")
         self.train_batches = None
+
+    @marker(" • ", rf"[\d:-]{{4,12}} +({NUMBER})it/s(?={REST_OF_LINE})")
+    def _rich_bar(self, rate: str, metrics: str) -> None:
+        """Only the metrics on the bar's own line are read: a narrow terminal wraps the others, or cuts them."""
+        if found := re.search(rf"^([^━╺╸]*)[━╺╸]+ +({COUNT})/({COUNT}) ", self.line_before()):
+            self.drawn(
+                found[1], int(found[2]), int(found[3]), seconds_per_step(rate, None), _RICH_METRICS.read(metrics)
+            )
 
     @marker(r"\[NeMo ")
     def _nemo(self) -> None:

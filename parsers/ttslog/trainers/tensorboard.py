@@ -5,13 +5,12 @@ from collections.abc import Collection, Iterable
 
 from ttslog.events import Outcome, Split
 from ttslog.lines import LineReader
-from ttslog.roles import role_by_name
 from ttslog.rows import whole_number
-from ttslog.tags import sort_tag
+from ttslog.tags import is_per_eval_batch, sort_tag
 from ttslog.trainer import Model, Settings, Trainer, by_names
 from ttslog.trainers import huggingface, lightning
 
-Scalar = tuple[float, int, str, float]  # time, step, tag, value
+Scalar = tuple[float, int, bytes, float]  # time, step, tag, value
 
 _NOT_METRICS = {"hp_metric", "step", "global_step", *huggingface.SUMMARY_NAMES}
 _MODELS = {"loss/g/mel": "VITS", "loss_gen_all": "Piper", "sub_loss/prior_loss": "Matcha-TTS", "s2s_loss": "StyleTTS2"}
@@ -30,7 +29,7 @@ class EventReader(LineReader):
         """`split` is that of tags which do not say."""
         super().__init__()
         self._split = split
-        self._curves: dict[str, _Curve] = {}
+        self._curves: dict[bytes, _Curve] = {}
         self._reached: dict[Split, int] = {"train": 0, "eval": 0}
         self._new_file = False
 
@@ -43,9 +42,9 @@ class EventReader(LineReader):
         row_step, row_split = -1, ""
         for time, step, tag, value in scalars:
             self.position += 1
-            curve = curves.get(tag) or self._add_curve(tag)
+            curve = curves.get(tag) or curves.setdefault(tag, self._new_curve(tag.decode(errors="replace")))
             if not curve.is_metric:
-                self._take_fact(curve, time, value)
+                self._take_fact(curve, time, step, value)
             elif step == row_step and curve.split == row_split and curve.step < step:
                 curve.step, row[curve.name] = step, value
             else:
@@ -55,23 +54,25 @@ class EventReader(LineReader):
             if not self._held:
                 row_step = -1
 
-    def _add_curve(self, tag: str) -> _Curve:
+    def _new_curve(self, tag: str) -> _Curve:
         said, name = sort_tag(tag)
         split = said or self._split
-        # Lightning numbers validation's batches with a count of their own.
-        per_batch = said == "eval" and tag.endswith("_step")
-        is_metric = name != "epoch" and name not in _NOT_METRICS and not per_batch
+        is_metric = name != "epoch" and name not in _NOT_METRICS and not is_per_eval_batch(tag)
         taken = is_metric and any((each.split, each.name) == (split, name) for each in self._curves.values())
-        self._curves[tag] = _Curve(split, tag if taken else name, is_metric)
-        return self._curves[tag]
+        return _Curve(split, tag if taken else name, is_metric)
 
-    def _take_fact(self, curve: _Curve, time: float, value: float) -> None:
+    def _take_fact(self, curve: _Curve, time: float, step: int, value: float) -> None:
         if curve.name == "train_runtime":
             self.end(Outcome.FINISHED)
         elif curve.name == "epoch" and (epoch := whole_number(value)) is not None and self.out.in_launch:
             current = self.out.progress.epoch
             if current is None or epoch > current:
+                # The record of this step, though written first, is the new epoch's.
+                position = self.position
+                if "train" in self._held and self.step == step:
+                    self.position = self._held["train"][0]
                 self.begin_epoch(epoch, math.nan if current is None else time)
+                self.position = position
 
     def _take_metric(self, curve: _Curve, time: float, step: int, value: float) -> dict[str, float]:
         """Returns the record that it went into."""
@@ -100,8 +101,7 @@ class EventReader(LineReader):
 
 def identify(names: Collection[str], settings: Settings) -> Model:
     name = next((model for telltale, model in _MODELS.items() if telltale in names), None)
-    steps = [each for each in names if lightning.role(each) is role_by_name(each)]
-    return Model(name, by_names(steps, settings).headline)
+    return Model(name, by_names(names, settings).headline)
 
 
 TRAINER = Trainer(

@@ -64,6 +64,7 @@ class VitsReader(LineReader):
         self._list_is_due = False  # some forks follow it with lists of their own
         self._rvc_step: tuple[int, str] | None = None
         self._epochs_seconds = 0.0
+        self._ended_epoch: int | None = None
 
     @marker(r"\{'(?:train|data)': \{", r"([^\n]*)")
     def _config(self, config: str) -> None:
@@ -111,9 +112,12 @@ class VitsReader(LineReader):
         if self._rvc_step is None:
             return
         (step, rate), self._rvc_step = self._rvc_step, None
+        first = not self.out.last_steps
         values = _RVC_PAIRS.as_dict(f"loss_disc={rest}")
         capped = {name: values.pop(name) for name, caps in _RVC_CAPS.items() if values.get(name) in caps}
         self.train(step, (*values, "lr"), [*map(float, values.values()), float(rate)], self.stamp())
+        if first:
+            self.note(Topic.MODEL, "RVC")
         for name, cap in capped.items():
             self.note(Topic.CAPPED, name, (float(cap), step))
 
@@ -123,10 +127,10 @@ class VitsReader(LineReader):
     )
     def _epoch_end(self, number: str, cost: str | None, stamp: str | None) -> None:
         time = time_in(stamp) if stamp else self.stamp()
+        self._ended_epoch = int(number)
         if cost and math.isnan(time):
             time = self._epochs_seconds = self._epochs_seconds + float(cost)
         if int(number) == self.out.progress.last_epoch:
-            self.advance(epoch=int(number))
             self._done()
         else:
             self.begin_epoch(int(number) + 1, time)
@@ -139,12 +143,13 @@ class VitsReader(LineReader):
     @marker("Training ", r"is done\. The program is closed|completed; saving the final model")
     @marker("训练已完成")
     def _done(self) -> None:
+        self.advance(epoch=self._ended_epoch)
         self.end(Outcome.FINISHED)
 
 
 def role(name: str) -> Role:
-    """A loss with no name may be any term of the contest."""
-    return Role.ADVERSARIAL if re.fullmatch(r"loss_\d+", name) else role_by_name(name)
+    """A loss that its name does not explain may be any term of the contest."""
+    return Role.ADVERSARIAL if re.fullmatch(r"loss_(?:\d+|D)", name) else role_by_name(name)
 
 
 def identify(names: Collection[str], _: Settings) -> Model:
