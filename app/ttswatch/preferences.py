@@ -4,7 +4,7 @@ import difflib
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ class Preferences:
     pinned: tuple[str, ...] = ()
     log_scale: tuple[str, ...] = ()
     bell: bool = True
-    notify: tuple[str, ...] = ()
+    notify: tuple[str, ...] = field(default=(), repr=False)  # secrets
     notify_on: tuple[str, ...] = ()
     on_alert: str | None = None
 

@@ -2,44 +2,71 @@
 
 import asyncio
 import os
+import time
 from pathlib import Path
 
-from ttswatch.monitor.follower import Follower
+from support.terminal import PATIENCE
+from ttswatch.monitor.fleet import Fleet
+from ttswatch.monitor.monitor import Monitor
 from ttswatch.output.companions import Companions
 from ttswatch.output.keep_good import Keeper
+from ttswatch.preferences import Preferences
+from ttswatch.sources.local import LocalSource
 from ttswatch.tui.app import Dashboard
 
 
 class Session:
-    def __init__(self, watched):
+    """No thread reads the logs: `update` does, so that a test decides when the dashboard sees what."""
+
+    def __init__(self, watched, companions=None, **preferences):
         self.watched = watched
         self.bells = 0
-        self._follower = Follower(watched.monitor)
-        self._follower.latest = watched.snapshot
-        self.app = Dashboard(self._follower, Companions(Keeper(always=False)))
+        paths = watched if isinstance(watched, list) else None
+        self.fleet = Fleet([Monitor(LocalSource(str(path))) for path in paths] if paths else [watched.monitor])
+        self.app = Dashboard(self.fleet, companions or Companions(Keeper(always=False)), Preferences(**preferences))
         self.app.bell = self._count_bell
         self.pilot = None
+        self._read()
 
     def _count_bell(self):
         self.bells += 1
 
+    def _read(self):
+        for follower in self.fleet.followers:
+            if isinstance(self.watched, list):
+                getattr(follower, "search", lambda: None)()
+                while follower.read() is None:
+                    pass
+            else:
+                follower.publish(follower.runs[0], self.watched.snapshot)
+
     async def update(self):
-        """Show the watched log's newest snapshot."""
-        self._follower.latest = self.watched.snapshot
-        for listener in self._follower.listeners:
-            listener(self.watched.snapshot)
+        """Show the newest snapshots."""
+        self._read()
         await self.pilot.pause()
 
     async def text(self):
         await self.pilot.pause()
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
+    async def press(self, *keys):
+        """Gives what is shown afterwards."""
+        await self.pilot.press(*keys)
+        return await self.text()
 
-def use_dashboard(watched, script, size=(120, 35)):
-    """Runs `await script(session)` with the dashboard open, and returns its result."""
+    async def see(self, wanted):
+        """For what another thread brings about."""
+        deadline = time.monotonic() + PATIENCE
+        while wanted not in (text := await self.text()):
+            assert time.monotonic() < deadline, text
+        return text
+
+
+def use_dashboard(watched, script, size=(120, 35), **options):
+    """Runs `await script(session)` on a watched log or a list of paths, and returns its result."""
 
     async def run():
-        session = Session(watched)
+        session = Session(watched, **options)
         async with session.app.run_test(size=size) as session.pilot:
             await session.pilot.pause()
             return await script(session)

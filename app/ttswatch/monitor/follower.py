@@ -2,53 +2,88 @@
 
 import threading
 from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
 
 from ttswatch.monitor.monitor import SETTLING_SECONDS, Monitor
 from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.sources.waker import Waker
 
 Listener = Callable[[Snapshot], None]
-_READING_BUDGET = 0.8
+READING_BUDGET = 0.4
+_LONGEST_WAIT_TO_LEAVE = 1.6  # a dead mount must not keep the user from leaving
+_Self = TypeVar("_Self", bound="Follower")
+
+
+class Followed:
+    """One run. `latest` is a slot that holds its newest snapshot."""
+
+    def __init__(self, monitor: Monitor, name: str, modified: float = 0.0, appeared: bool = False) -> None:
+        self.monitor = monitor
+        self.name = name
+        self.modified = modified  # when it was found
+        self.appeared = appeared  # while ttswatch was watching
+        self.latest: Snapshot | None = None
+        self.shown = False  # set by whoever looks, so that it is read first and kept fresh
 
 
 class Follower:
-    """`latest` is a slot that holds the newest snapshot. Listeners run in the monitor's thread and must not block."""
+    """Listeners run in the monitor's thread and must not block."""
 
     def __init__(self, monitor: Monitor) -> None:
         self.monitor = monitor
-        self.latest: Snapshot | None = None
+        self.runs: tuple[Followed, ...] = (Followed(monitor, monitor.source.label),)
         self.error: Exception | None = None  # a bug that ended the thread, for the main thread to raise
         self.listeners: list[Listener] = []
         self.on_error: Callable[[], None] = lambda: None
-        self._wake = threading.Event()
+        self.wake = threading.Event()
         self._stopping = False
         self._thread = threading.Thread(target=self._follow, daemon=True)
 
-    def __enter__(self) -> "Follower":
+    @property
+    def latest(self) -> Snapshot | None:
+        return self.runs[0].latest
+
+    def __enter__(self: _Self) -> _Self:
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stopping = True
-        self._wake.set()
-        self._thread.join(2 * _READING_BUDGET)  # a dead mount must not keep the user from leaving
+        self.stop()
+        self._thread.join(_LONGEST_WAIT_TO_LEAVE)
         if self.error:
             raise self.error
 
+    def stop(self) -> None:
+        self._stopping = True
+        self.wake.set()
+
+    def read(self) -> list[Path] | None:
+        """One round. Gives the files to wait on, or None while there is a backlog."""
+        return list(self.monitor.paths) if self.poll(self.runs[0]).loading is None else None
+
+    def poll(self, run: Followed) -> Snapshot:
+        snapshot = run.monitor.poll(READING_BUDGET)
+        self.publish(run, snapshot)
+        return snapshot
+
+    def publish(self, run: Followed, snapshot: Snapshot) -> None:
+        run.latest = snapshot
+        for listener in self.listeners:
+            listener(snapshot)
+
     def _follow(self) -> None:
-        waker = Waker(self._wake)
+        waker = Waker(self.wake)
         try:
             while not self._stopping:
-                self._wake.clear()
-                self.latest = snapshot = self.monitor.poll(_READING_BUDGET)
-                for listener in self.listeners:
-                    listener(snapshot)
-                if snapshot.loading is None:
-                    waker.watch(self.monitor.paths)
-                    self._wake.wait(SETTLING_SECONDS)
+                self.wake.clear()
+                if (paths := self.read()) is not None and not self._stopping:
+                    waker.watch(paths)
+                    self.wake.wait(SETTLING_SECONDS)
         except Exception as error:
             self.error = error
             self.on_error()
         finally:
             waker.close()
-            self.monitor.close()
+            for run in self.runs:
+                run.monitor.close()

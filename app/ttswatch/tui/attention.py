@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from ttswatch.alerts.alert import Alert, Severity
+from ttswatch.monitor.follower import Followed
 from ttswatch.monitor.snapshot import Snapshot
 
 
@@ -10,11 +11,12 @@ class Attention:
     def __init__(self) -> None:
         self.muted: set[str] = set()
         self._acknowledged: set[Hashable] = set()
-        self._heard = 0
+        self._heard: dict[Followed, int] = {}
 
-    def should_ring(self, snapshot: Snapshot) -> bool:
-        """True once for each time that the monitor rings."""
-        news, self._heard = snapshot.rung[self._heard :], len(snapshot.rung)
+    def should_ring(self, run: Followed) -> bool:
+        """True once for each time that the run's monitor rings."""
+        rung = run.latest.rung if run.latest else ()
+        news, self._heard[run] = rung[self._heard.get(run, 0) :], len(rung)
         return any(alert.kind not in self.muted for alert in news)
 
     def unacknowledged(self, snapshot: Snapshot) -> list[Alert]:

@@ -24,6 +24,23 @@ def shortened(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, max(0, width - 1)) + "…" * (width > 0)
 
 
+def abridged(text: str, width: int) -> str:
+    """Shortened in the middle, since names of runs and files differ at either end."""
+    if cell_len(text) <= width:
+        return text
+    end = set_cell_size(text[::-1], width // 2).rstrip()[::-1]
+    return shortened(text, width - cell_len(end)) + end
+
+
+def bar(share: float, width: int, style: Style) -> Line:
+    full = round(max(0.0, min(1.0, share)) * width)
+    return [Segment("█" * full, style), Segment("░" * (width - full), palette.FAINT)]
+
+
+def restyled(line: Line, style: Style) -> Line:
+    return list(Segment.apply_style(line, post_style=style))
+
+
 def fitted(line: Line, width: int, style: Style = palette.PLAIN) -> Line:
     """Exactly `width` cells, padded in `style` or ending in an ellipsis."""
     if width_of(line) > width > 0:
@@ -56,11 +73,18 @@ def top_border(titles: Sequence[Line], width: int, style: Style = palette.FAINT)
 
 
 def boxed(
-    titles: Sequence[Line], rows: Sequence[Line], width: int, height: int, style: Style = palette.FAINT
+    titles: Sequence[Line],
+    rows: Sequence[Line],
+    width: int,
+    height: int,
+    style: Style = palette.FAINT,
+    note: str = "",
 ) -> list[Line]:
+    """`note` goes in the bottom border."""
+    note = f" {shortened(note, width - 4)} " if note else ""
     body = [*rows, *[[]] * height][: max(0, height - 2)]
     return [
         top_border(titles, width, style),
         *([Segment("│ ", style), *fitted(row, width - 4), Segment(" │", style)] for row in body),
-        [Segment(f"╰{'─' * (width - 2)}╯", style)],
+        [Segment("╰", style), span(note, palette.QUIET), Segment(f"{'─' * (width - 2 - cell_len(note))}╯", style)],
     ]

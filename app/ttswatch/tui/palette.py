@@ -20,6 +20,11 @@ LINE = Style(color="bright_cyan")
 BAND = Style(color="blue")
 SECOND_LINE = Style(color="bright_yellow")
 SECOND_BAND = Style(color="yellow", dim=True)
+PLANNED = Style(color="magenta")
+CURSOR = Style(color="default", bold=True)
+FOCUS = Style(color="cyan")
+MATCH = Style(color="yellow", reverse=True)
+RUNS = tuple(Style(color=f"bright_{name}") for name in ("cyan", "yellow", "magenta", "green", "blue", "red"))
 
 SEVERITY = {Severity.INFO: PLAIN, Severity.WARNING: WARNING, Severity.CRITICAL: BAD}
 STATUS = {

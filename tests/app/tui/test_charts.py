@@ -6,15 +6,15 @@ import pytest
 from ttswatch.tui.charts.axes import Axis, step_axis, value_axis, value_labels
 from ttswatch.tui.charts.braille import BrailleLine
 from ttswatch.tui.charts.canvas import Canvas
-from ttswatch.tui.charts.chart import Chart, Curve, Look
+from ttswatch.tui.charts.chart import Chart, Curve, Framing, Look
 from ttswatch.tui.charts.thinning import thin
 from ttswatch.tui.lines import span, width_of
 
 
-def draw(values, width=60, height=12, look=Look.SMOOTHED, **options):
+def draw(values, width=60, height=12, look=Look.SMOOTHED, logarithmic=False, **options):
     steps = np.arange(len(values))
-    chart = Chart([[span("loss")]], [Curve(steps, np.array(values, float), look)], step_axis(0, len(values)), **options)
-    lines = Canvas().draw(chart, width, height)
+    chart = Chart("loss", "loss", [[span("loss")]], [Curve(steps, np.array(values, float), look)], **options)
+    lines = Canvas().draw(chart, Framing(step_axis(0, len(values)), logarithmic=logarithmic), width, height)
     assert [width_of(line) for line in lines] == [width] * height
     return ["".join(segment.text for segment in line) for line in lines]
 
@@ -22,13 +22,13 @@ def draw(values, width=60, height=12, look=Look.SMOOTHED, **options):
 def test_one_spike_in_a_million_is_kept_and_marked():
     values = np.random.default_rng(0).normal(size=1_000_000)
     values[654_321] = 500
-    assert thin(np.arange(len(values)), values, 0, len(values), 100).high.max() == 500
+    assert thin(np.arange(len(values)), values, np.linspace(0, len(values), 101)).high.max() == 500
     assert draw(values)[1].count("▲") == 1
 
 
 def test_a_huge_first_loss_does_not_flatten_the_rest():
     values = np.concatenate([[9000], np.linspace(1, -1, 999)])
-    axis = value_axis([thin(np.arange(1000), values, 0, 1000, 100)], whole=False, from_zero=False)
+    axis = value_axis([thin(np.arange(1000), values, np.linspace(0, 1000, 101))], whole=False, from_zero=False)
     assert axis == (-1, 1)
 
 
@@ -40,9 +40,10 @@ def test_non_finite_values_are_marked_at_the_edge():
 @pytest.mark.parametrize(
     "values", [[1], [0] * 99, [2e-4] * 99, [np.nan] * 99, [1e308, -1e308] * 50, [5e-324, 0] * 50, [1, 1 + 1e-15] * 50]
 )
-def test_odd_series_fill_their_box_at_any_size(values, look):
+@pytest.mark.parametrize("logarithmic", [False, True])
+def test_odd_series_fill_their_box_at_any_size(values, look, logarithmic):
     for width, height in [(5, 2), (16, 4), (17, 5), (80, 9)]:
-        assert draw(values, width, height, look, from_zero=look is Look.RAW)[0].startswith("╭")
+        assert draw(values, width, height, look, logarithmic, from_zero=look is Look.RAW)[0].startswith("╭")
 
 
 @pytest.mark.parametrize(

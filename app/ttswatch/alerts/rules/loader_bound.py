@@ -1,17 +1,19 @@
 """A GPU that waits for data about as long as it computes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ttslog.events import Floats
 from ttslog.roles import Role
 from ttswatch.alerts import rolling
-from ttswatch.alerts.alert import Severity
+from ttswatch.alerts.alert import Alert, Severity
 from ttswatch.alerts.rule import Incident, SeriesRule, Window
 from ttswatch.run.run import Run
 from ttswatch.run.series import Series
-from ttswatch.run.state import RunState
+from ttswatch.run.state import RunState, Status
+from ttswatch.sources.gpu import describe_gpus
 
 _WINDOW = 40
 _BOUND, _FREE = 0.75, 0.3  # waiting, over computing
@@ -38,6 +40,13 @@ class LoaderBound(SeriesRule):
             return Incident(window.launch, onset, raised, Severity.WARNING, _FREE, ratio[index])
 
         self.track(window, (ratio > _BOUND) * int(Severity.WARNING), begin, lambda _, index: ratio[index:] < _FREE)
+
+    def alerts(self, state: RunState) -> Iterator[Alert]:
+        """The GPUs are read now, so they bear only on a wait that is going on now."""
+        gpus = describe_gpus(state.seen.gpus) if state.status is Status.RUNNING else ""
+        for alert in super().alerts(state):
+            current = alert.active and alert.launch == len(state.run.main.launches) - 1
+            yield replace(alert, evidence=(gpus,)) if gpus and current else alert
 
     def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
         return (

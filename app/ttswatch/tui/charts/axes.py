@@ -23,11 +23,14 @@ class Axis(NamedTuple):
     def ticks(self, most: int) -> list[float]:
         """As many round values as there is room for, and two if at all possible."""
         for wanted in range(max(1, most), max(1, most) + 4):
-            step = round_up((self.high - self.low) / wanted)
-            multiples = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
-            if len(multiples) >= 2:
+            ticks = self.multiples(round_up((self.high - self.low) / wanted))
+            if len(ticks) >= 2:
                 break
-        return [multiple * step for multiple in multiples]
+        return ticks
+
+    def multiples(self, unit: float) -> list[float]:
+        first, last = math.ceil(self.low / unit - 1e-9), math.floor(self.high / unit + 1e-9)
+        return [multiple * unit for multiple in range(first, last + 1)]
 
 
 def round_up(value: float) -> float:
@@ -36,7 +39,7 @@ def round_up(value: float) -> float:
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= value * (1 - 1e-9))
 
 
-def step_axis(first: int, last: int) -> Axis:
+def step_axis(first: float, last: float) -> Axis:
     """With headroom, for the records to come."""
     unit = max(1, round(round_up(max(1, last - first) / 25)))
     return Axis(first // unit * unit, (last // unit + 1) * unit)
@@ -73,10 +76,18 @@ def _bulk(curve: Buckets) -> tuple[float, float]:
     return float(lows[lows >= bottom - reach][0]), float(highs[highs <= top + reach][-1])
 
 
-def step_label(step: float) -> str:
+def step_labels(steps: Sequence[float]) -> list[str]:
+    """`20k` where that is short, and `654,320` when zoomed in."""
+    short = [_abbreviated(step) for step in steps]
+    if any(len(label.partition(".")[2]) > len("25k") for label in short):
+        return [f"{step:,.0f}" for step in steps]
+    return short
+
+
+def _abbreviated(step: float) -> str:
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if step >= size:
-            return f"{step / size:.7g}{suffix}"
+            return f"{step / size:.13g}{suffix}"
     return f"{step:.0f}"
 
 
@@ -86,8 +97,8 @@ def value_labels(ticks: Sequence[float]) -> list[str]:
     if len(ticks) > 1 and 0.00999 < largest < 1e4:
         decimals = max(0, -math.floor(math.log10(ticks[1] - ticks[0]) + 1e-6))
         return [f"{tick + 0.0:.{decimals}f}" if tick else "0" for tick in ticks]
-    if 1e4 <= largest < 1e12 and min(ticks) >= 0:
-        return [step_label(tick) for tick in ticks]
+    if 1e4 <= largest < 1e12 and min(ticks) >= 0 and all(tick == int(tick) for tick in ticks):
+        return step_labels(ticks)
     for digits in range(1, 8):
         labels = [_scientific(tick, digits) for tick in ticks]
         if all(math.isclose(float(label), tick, rel_tol=1e-7) for label, tick in zip(labels, ticks, strict=True)):

@@ -1,150 +1,143 @@
 """Draws a chart in its box."""
 
-from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 from rich.segment import Segment
+from rich.style import Style
 
-from ttslog.events import Bools, Floats, Ints
 from ttswatch.tui import palette
-from ttswatch.tui.charts.axes import Axis, step_label, value_axis, value_labels
-from ttswatch.tui.charts.braille import BLANK, DOTS_HIGH, DOTS_WIDE, BrailleLine
-from ttswatch.tui.charts.chart import Chart, Curve, Look
+from ttswatch.tui.charts.axes import Axis, value_axis
+from ttswatch.tui.charts.braille import DOTS_WIDE
+from ttswatch.tui.charts.chart import Chart, Curve, Framing
+from ttswatch.tui.charts.cursor import readout
 from ttswatch.tui.charts.grid import Grid
-from ttswatch.tui.charts.thinning import Buckets, smoothed, thin
-from ttswatch.tui.lines import Line, boxed, span, top_border, width_of
+from ttswatch.tui.charts.plot import Plot, rows_of
+from ttswatch.tui.charts.rulers import ticks_of
+from ttswatch.tui.charts.scales import Scale, log_scale
+from ttswatch.tui.charts.thinning import Buckets, thin
+from ttswatch.tui.lines import Line, boxed, restyled, span, top_border, width_of
 
 _SMALLEST = 16, 4
 _ROWS_FOR_MARKS = 8
-_CELLS_PER_DOT = 6
 _CELLS_PER_TICK = 8
-_STYLES = {
-    Look.SMOOTHED: (palette.LINE, palette.BAND),
-    Look.RAW: (palette.LINE, palette.BAND),
-    Look.SECOND: (palette.SECOND_LINE, palette.SECOND_BAND),
-}
+
+
+class _Drawing(NamedTuple):
+    of: tuple[Chart, Framing, int, int]
+    rows: list[Line]  # the plot's cells, without labels or edges
+    labels: dict[int, str]
+    scale: Scale
+    with_marks: bool
 
 
 class Canvas:
-    """One per pane: it keeps the lines that it drew last, so as to redraw only their ends."""
+    """One per chart. It keeps its last drawing, so the cursor and the focus cost no plotting."""
 
     def __init__(self) -> None:
-        self._lines: dict[tuple[int, bool], BrailleLine] = defaultdict(BrailleLine)
+        self._plot = Plot()
         self._label_width = 4
+        self._drawing: _Drawing | None = None
 
-    def draw(self, chart: Chart, width: int, height: int) -> list[Line]:
+    def plot_cells(self, width: int) -> range:
+        """The columns of a box this wide that hold the curves."""
+        return range(2 + self._label_width, max(3 + self._label_width, width - 1))
+
+    def draw(
+        self,
+        chart: Chart,
+        framing: Framing,
+        width: int,
+        height: int,
+        cursor: float | None = None,
+        focused: bool = False,
+    ) -> list[Line]:
+        border = palette.FOCUS if focused else palette.FAINT
+        titles = chart.titles if cursor is None or not chart.curves else readout(chart, cursor)
+        if focused:
+            titles = [[*restyled(title[:1], palette.SELECTED), *title[1:]] for title in titles]
         if not chart.curves or width < _SMALLEST[0] or height < _SMALLEST[1]:
             note = "too small to draw" if chart.curves else chart.absence
             rows: list[Line] = [*[[]] * ((height - 3) // 2), [span(note.center(width - 4), palette.QUIET)]]
-            return boxed(chart.titles, rows, width, height)
-        with_marks = chart.marks is not None and height >= _ROWS_FOR_MARKS
-        rows_high = height - 2 - with_marks
-        curves, axis, labels = self._fit(chart, width, rows_high)
-        gutter = self._label_width + 1
-        grid = Grid(width - 2 - gutter, rows_high, with_marks)
-        self._paint_curves(grid, chart, curves, axis)
-        if with_marks:
-            _paint_marks(grid, chart)
-        edge = Segment("│", palette.FAINT)
+            return boxed(titles, rows, width, height, border)
+        if self._drawing is None or self._drawing.of != (chart, framing, width, height):
+            self._drawing = self._draw(chart, framing, width, height)
+        _, rows, labels, scale, with_marks = self._drawing
+        cells = self.plot_cells(width)
+        if cursor is not None and framing.x.low <= cursor <= framing.x.high:
+            rows = [_with_cursor(row, _cell(cursor, framing.x, len(cells))) for row in rows]
+        edge = Segment("│", border)
         body = [
-            [edge, Segment(labels.get(y, "").rjust(gutter - 1) + " ", palette.QUIET), *row, edge]
-            for y, row in enumerate(grid.rows())
+            [edge, Segment(labels.get(y, "").rjust(self._label_width) + " ", palette.QUIET), *row, edge]
+            for y, row in enumerate(rows)
         ]
-        titles = [[*chart.titles[0], *_legend(chart)], *chart.titles] if with_marks else chart.titles
-        return [top_border(titles, width), *body, _step_border(chart.steps, width, gutter)]
+        if tag := scale.name or "all" * (framing.whole and not chart.whole):
+            titles = [[title[0], span(f" ({tag})", palette.KEY), *title[1:]] for title in titles]
+        if with_marks and cursor is None:
+            titles = [[*titles[0], *_legend(chart)], *titles]
+        ticks = ticks_of(chart.curves[0].ruler.measure, framing.x, max(2, len(cells) // _CELLS_PER_TICK))
+        return [top_border(titles, width, border), *body, _bottom_border(ticks, framing.x, cells, border)]
 
-    def _fit(self, chart: Chart, width: int, height: int) -> tuple[list[Buckets], Axis, dict[int, str]]:
+    def _draw(self, chart: Chart, framing: Framing, width: int, height: int) -> _Drawing:
         """The labels' width decides the buckets, which decide the labels. It only grows, so this ends."""
+        with_marks = chart.marks is not None and height >= _ROWS_FOR_MARKS
+        high = height - 2 - with_marks
+        from_zero = chart.from_zero and not (framing.logarithmic or framing.zoomed)
         while True:
             self._label_width = min(self._label_width, width // 2)
-            columns = (width - 3 - self._label_width) * DOTS_WIDE
-            curves = [_thin(curve, chart.steps, columns) for curve in chart.curves]
-            axis = value_axis(curves, chart.whole, chart.from_zero)
-            ticks = axis.ticks(max(2, height // 2 if height < 12 else height // 3 + 1))
-            rows = (height - 1 - _dots(np.array(ticks), axis, height) // DOTS_HIGH).tolist()
-            labels = {row: label[: width // 2] for row, label in zip(rows, value_labels(ticks), strict=True)}
+            wide = len(self.plot_cells(width))
+            curves = [_thin(curve, framing.x, wide * DOTS_WIDE) for curve in chart.curves]
+            scale = log_scale(curves) if framing.logarithmic else Scale()
+            curves = [scale.buckets(each) for each in curves]
+            axis = value_axis(curves, chart.whole or framing.whole, from_zero)
+            ticks = scale.ticks(axis, max(2, high // 2 if high < 12 else high // 3 + 1))
+            rows = rows_of(np.array([tick for tick, _ in ticks]), axis, high).tolist()
+            labels = {row: label[: width // 2] for row, (_, label) in zip(rows, ticks, strict=True)}
+            if not any(len(each.columns) for each in curves):
+                labels = {}
             needed = max(map(len, labels.values()), default=0)
             if needed <= self._label_width:
-                return curves, axis, labels
+                break
             self._label_width = needed
-
-    def _paint_curves(self, grid: Grid, chart: Chart, curves: list[Buckets], axis: Axis) -> None:
-        """Bands go under lines. A cell has one colour, so two lines that share cells take turns."""
-        height, width = grid.plot_shape
-        lines = []
-        for index, (curve, buckets) in enumerate(zip(chart.curves, curves, strict=True)):
-            line_style, band_style = _STYLES[curve.look]
-            crowded = curve.look is Look.SECOND and buckets.counts.sum() > 2 * len(buckets.counts)
-            mean = smoothed(buckets, *axis) if curve.look is Look.SMOOTHED or crowded else None
-            cells = self._lines[index, False].draw(_band(buckets, axis, height), width, height)
-            if mean is not None:
-                grid.overlay(cells, cells != BLANK, band_style)
-                points = _points(buckets, buckets.columns, _dots(mean, axis, height))
-                cells = self._lines[index, True].draw(points, width, height)
-            lines.append((cells, line_style))
-        taken = np.zeros((height, width), bool)
-        for cells, style in lines:
-            grid.overlay(cells, (cells != BLANK) & ~(taken & (np.arange(width) % 4 < 2)), style)
-            taken |= cells != BLANK
-        for curve, buckets in zip(chart.curves, curves, strict=True):
-            if curve.look is Look.SECOND and len(buckets.columns):
-                _paint_name(grid, curve.name, buckets, axis, taken)
-        for buckets in curves:
-            grid.put((0, buckets.columns[buckets.high > axis.high] // DOTS_WIDE), "▲", palette.WARNING)
-            grid.put((height - 1, buckets.columns[buckets.low < axis.low] // DOTS_WIDE), "▼", palette.WARNING)
-        for buckets in curves:
-            grid.put((0, buckets.broken // DOTS_WIDE), "×", palette.BAD)
+        grid = Grid(wide, high, with_marks)
+        self._plot.paint(
+            grid, list(zip(chart.curves, curves, strict=True)), axis, 0 if chart.whole else framing.smoothing
+        )
+        if with_marks:
+            _paint_marks(grid, chart, framing.x)
+        return _Drawing((chart, framing, width, height), grid.rows(), labels, scale, with_marks)
 
 
-def _thin(curve: Curve, steps: Axis, columns: int) -> Buckets:
-    buckets = thin(curve.steps, curve.values, *steps, columns)
+def _thin(curve: Curve, x: Axis, columns: int) -> Buckets:
+    buckets = thin(curve.steps, curve.values, curve.ruler.steps_at(np.linspace(*x, columns + 1)))
     return buckets._replace(low=buckets.mean, high=buckets.mean) if curve.means_only else buckets
 
 
-def _paint_name(grid: Grid, name: str, buckets: Buckets, axis: Axis, taken: Bools) -> None:
-    """Colour alone must not tell a second curve from the first: it gets its name, and dots if its points are few."""
-    height, width = grid.plot_shape
-    rows, cells = height - 1 - _dots(buckets.mean, axis, height) // DOTS_HIGH, buckets.columns // DOTS_WIDE
-    if len(cells) * _CELLS_PER_DOT <= width:
-        grid.put((rows, cells), "•", palette.SECOND_LINE)
-    start = max(0, int(cells[-1]) + 1 - len(name))
-    for row in (rows[-1] - 1, rows[-1] + 1, rows[-1] - 2):
-        if 0 <= row < height and start + len(name) <= width and not taken[row, start : start + len(name)].any():
-            grid.put((row, slice(start, start + len(name))), name, palette.SECOND_LINE)
-            return
+def _cell(place: float, x: Axis, width: int) -> int:
+    return min(width - 1, int(x.share(place) * width + 1e-9))
 
 
-def _dots(values: Floats, axis: Axis, height: int) -> Ints:
-    shares = (np.clip(values, *axis) - axis.low) / (axis.high - axis.low)
-    dots: Ints = np.rint(shares * (height * DOTS_HIGH - 1)).astype(np.int64)
-    return dots
+def _with_cursor(row: Line, cell: int) -> Line:
+    """A bar where the cell is empty. Elsewhere the curve stays, in the cursor's style."""
+    for index, (text, style, _) in enumerate(row):
+        if cell < len(text):
+            under = Segment("┊" if text[cell] == " " else text[cell], palette.CURSOR)
+            return [
+                *row[:index],
+                Segment(text[:cell], style),
+                under,
+                Segment(text[cell + 1 :], style),
+                *row[index + 1 :],
+            ]
+        cell -= len(text)
+    return row
 
 
-def _points(buckets: Buckets, columns: Ints, dots: Ints) -> Ints:
-    """A line is not drawn across columns that hold nothing but NaN."""
-    gaps_before = np.searchsorted(np.setdiff1d(buckets.broken, buckets.columns), columns)
-    return np.stack([columns, dots, np.diff(gaps_before, prepend=-1) == 0], axis=1)
-
-
-def _band(buckets: Buckets, axis: Axis, height: int) -> Ints:
-    """Through each column's lowest and highest value, in the direction that the curve is going."""
-    ends = np.stack([buckets.low, buckets.high], axis=1)
-    falling = np.diff(buckets.mean, prepend=np.inf) < 0
-    ends[falling] = ends[falling, ::-1]
-    points = _points(buckets, np.repeat(buckets.columns, 2), _dots(ends.ravel(), axis, height))
-    distinct: Ints = points[np.diff(points[:, :2], axis=0, prepend=-1).any(axis=1)]
-    return distinct
-
-
-def _cell(step: float, steps: Axis, width: int) -> int:
-    return min(width - 1, int(steps.share(step) * width))
-
-
-def _paint_marks(grid: Grid, chart: Chart) -> None:
-    row, width = grid.plot_shape
+def _paint_marks(grid: Grid, chart: Chart, x: Axis) -> None:
+    (row, width), ruler = grid.plot_shape, chart.curves[0].ruler
     for mark, steps in (chart.marks or {}).items():
         symbol, _, style = mark.value
-        cells = {_cell(step, chart.steps, width) for step in steps if chart.steps.low <= step <= chart.steps.high}
+        cells = {_cell(place, x, width) for place in map(ruler.place, steps) if x.low <= place <= x.high}
         grid.put((row, sorted(cells)), symbol, style)
 
 
@@ -155,12 +148,11 @@ def _legend(chart: Chart) -> Line:
     ]
 
 
-def _step_border(steps: Axis, width: int, gutter: int) -> Line:
-    line = [Segment("╰", palette.FAINT)]
-    cells = width - 2 - gutter
-    for tick in steps.ticks(max(2, cells // _CELLS_PER_TICK)):
-        label = f" {step_label(tick)} "
-        start = min(1 + gutter + _cell(tick, steps, cells) - len(label) // 2, width - 1 - len(label))
-        if start > width_of(line) and tick == int(tick):
-            line += [Segment("─" * (start - width_of(line)), palette.FAINT), Segment(label, palette.QUIET)]
-    return [*line, Segment(f"{'─' * (width - 1 - width_of(line))}╯", palette.FAINT)]
+def _bottom_border(ticks: list[tuple[float, str]], x: Axis, cells: range, style: Style) -> Line:
+    line = [Segment("╰", style)]
+    for tick, text in ticks:
+        label, used = f" {text} ", width_of(line)
+        start = min(cells.start + _cell(tick, x, len(cells)) - len(label) // 2, cells.stop - len(label))
+        if start > used:
+            line += [Segment("─" * (start - used), style), Segment(label, palette.QUIET)]
+    return [*line, Segment(f"{'─' * (cells.stop - width_of(line))}╯", style)]

@@ -1,12 +1,16 @@
 """What one chart shows, apart from how large it is."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
+
+from rich.style import Style
 
 from ttslog.events import Floats, Ints
 from ttswatch.tui import palette
 from ttswatch.tui.charts.axes import Axis
+from ttswatch.tui.charts.rulers import STEPS, Ruler
 from ttswatch.tui.lines import Line
 
 
@@ -14,6 +18,8 @@ class Look(Enum):
     SMOOTHED = "the raw values as a band, under their mean"
     RAW = "the values as they are"
     SECOND = "a line with its name on it, such as eval beside train"
+    PLANNED = "a dotted line of what is not logged but expected"
+    COMPARED = "one run's mean among others, with nothing of its band but the spikes"
 
 
 class Curve(NamedTuple):
@@ -21,6 +27,8 @@ class Curve(NamedTuple):
     values: Floats
     look: Look
     name: str = ""
+    style: Style = palette.LINE
+    ruler: Ruler = STEPS
     means_only: bool = False  # for a curve whose peaks are routine, and would dwarf the other
 
 
@@ -35,11 +43,24 @@ class Mark(Enum):
     CRITICAL = ("!", "alert", palette.BAD)
 
 
-class Chart(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Chart:
+    key: str  # the metric's name, by which it is pinned, focused and given a log axis
+    name: str
     titles: Sequence[Line]  # from the longest to the shortest
-    curves: Sequence[Curve]
-    steps: Axis
-    marks: dict[Mark, list[int]] | None = None
+    curves: Sequence[Curve] = ()
+    marks: dict[Mark, list[int]] | None = None  # by step, on the first curve's ruler
     whole: bool = False  # show every value, where the default is to fit the bulk
     from_zero: bool = False
+    ahead: tuple[float, float] | None = None  # how far x reaches when the chart is small, and when maximised
     absence: str = "not in this log"
+
+
+class Framing(NamedTuple):
+    """How the user looks at a chart."""
+
+    x: Axis
+    smoothing: int = 3
+    logarithmic: bool = False
+    whole: bool = False
+    zoomed: bool = False

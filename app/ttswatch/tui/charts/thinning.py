@@ -1,5 +1,6 @@
 """Any number of records as one bucket per column of dots, with no spike lost."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from ttslog.events import Floats, Ints
 
 _FEWEST_TO_SMOOTH = 60
 _RECORDS_PER_MEAN = 25
+_USUAL_LEVEL = 3
 _LARGEST = 1e300  # beyond it, sums and differences overflow
 
 
@@ -22,11 +24,11 @@ class Buckets(NamedTuple):
     broken: Ints
 
 
-def thin(steps: Ints, values: Floats, first: float, last: float, columns: int) -> Buckets:
-    """Bucket edges depend on the axis alone, so an appended record changes only its own column."""
-    edges = np.ceil(np.linspace(first, last, columns + 1)).astype(np.int64)
-    edges[-1] += 1
-    bounds = np.searchsorted(steps, edges)
+def thin(steps: Ints, values: Floats, edges: Floats) -> Buckets:
+    """The steps at the columns' edges depend on the axis alone, so an appended record changes only its own column."""
+    whole = np.ceil(edges).astype(np.int64)
+    whole[-1] = math.floor(edges[-1]) + 1
+    bounds = np.searchsorted(steps, whole)
     values, bounds = values[bounds[0] : bounds[-1]], bounds - bounds[0]
     finite = np.isfinite(values)
     broken: Ints = np.empty(0, np.int64)
@@ -44,13 +46,13 @@ def thin(steps: Ints, values: Floats, first: float, last: float, columns: int) -
     return Buckets(filled, low, high, np.clip(total / counts, low, high), counts, broken)
 
 
-def smoothed(buckets: Buckets, lowest: float, highest: float) -> Floats | None:
-    """A centred mean of the values as clipped to the axis. None if there are too few to need one."""
-    total = int(buckets.counts.sum())
-    if total < _FEWEST_TO_SMOOTH:
+def smoothed(buckets: Buckets, lowest: float, highest: float, level: int) -> Floats | None:
+    """A centred mean of the values as clipped to the axis, twice as wide with each level. None if there is no need."""
+    total, count, factor = int(buckets.counts.sum()), len(buckets.columns), 2.0 ** (level - _USUAL_LEVEL)
+    if not level or total < _FEWEST_TO_SMOOTH / max(1, factor) or total < 3:
         return None
-    count = len(buckets.columns)
-    reach = min(round(_RECORDS_PER_MEAN * count / total / 2), count // 30)
+    reach = min(round(factor * _RECORDS_PER_MEAN * count / total / 2), int(factor * count / 30))
+    reach = max(reach, int(factor / 2))  # where one column already holds a great many records
     indexes = np.arange(count)
     # The window narrows at the start, where a loss falls steeply and a one-sided mean would lie far below it.
     starts, ends = indexes - np.minimum(reach, indexes), np.minimum(indexes + np.minimum(reach, indexes) + 1, count)

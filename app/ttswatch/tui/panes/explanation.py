@@ -2,10 +2,11 @@
 
 from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.tui import palette
-from ttswatch.tui.lines import Line, boxed, span, wrapped
-from ttswatch.tui.pane import Pane
+from ttswatch.tui.lines import Line, bar, boxed, span, wrapped
+from ttswatch.tui.panes.pane import Pane
 
 _WIDEST_TEXT = 100
+_WIDEST_BAR = 60
 _WHAT_IT_TAKES = "It will start by itself. ttswatch takes a run folder, a folder of runs, a log, a notebook or a pipe."
 
 
@@ -13,8 +14,10 @@ class Explanation(Pane):
     snapshot: Snapshot | None = None
 
     def draw(self, width: int, height: int) -> list[Line]:
-        if self.snapshot is None:
-            return []
+        if self.snapshot is None or self.snapshot.loading is not None:
+            share = (self.snapshot and self.snapshot.loading) or 0.0
+            progress = [span(" "), *bar(share, min(width - 12, _WIDEST_BAR), palette.LINE), span(f" {share:.0%}")]
+            return boxed([[span("Reading the log", palette.STRONG)]], [[], progress], width, height)
         snapshot, alert = self.snapshot, self.snapshot.verdict.alert
         if alert:
             title = span("What happened", palette.SEVERITY[alert.severity])

@@ -6,7 +6,7 @@ from ttswatch.run.phrases import counted
 from ttswatch.tui import palette
 from ttswatch.tui.attention import Attention
 from ttswatch.tui.lines import Line, boxed, span, wrapped
-from ttswatch.tui.pane import Pane
+from ttswatch.tui.panes.pane import Pane
 
 _INDENT = "    "
 
@@ -20,11 +20,16 @@ class AlertList(Pane):
         self._chosen: tuple[int, str, int | None] | None = None
         self._told: Alert | None = None
         self._with_advice = True
+        self.note = ""
+
+    @property
+    def chosen(self) -> Alert | None:
+        """The selected alert, if it was the user who selected it."""
+        return next((alert for alert in self._alerts if alert.key == self._chosen), None)
 
     @property
     def selected(self) -> Alert | None:
-        chosen = (alert for alert in self._alerts if alert.key == self._chosen)
-        return next(chosen, self._alerts[0] if self._alerts else None)
+        return self.chosen or next(iter(self._alerts), None)
 
     def show(self, snapshot: Snapshot, told: Alert | None, room: tuple[int, int], with_advice: bool) -> None:
         """`told` is the alert whose message the verdict already gives; `room` is the width and the most rows."""
@@ -34,6 +39,9 @@ class AlertList(Pane):
         self.styles.height = 2 + max(1, min(needed, room[1] - 2))
         self.redraw()
 
+    def forget_choice(self) -> None:
+        self._chosen = None
+
     def move(self, by: int) -> None:
         if self.selected:
             index = self._alerts.index(self.selected) + by
@@ -42,7 +50,9 @@ class AlertList(Pane):
     def draw(self, width: int, height: int) -> list[Line]:
         selected, room = self.selected, height - 2
         if selected is None:
-            return boxed([[span("Alerts", palette.STRONG)]], [[span("None.", palette.QUIET)]], width, height)
+            return boxed(
+                [[span("Alerts", palette.STRONG)]], [[span("None.", palette.QUIET)]], width, height, note=self.note
+            )
         index = self._alerts.index(selected)
         advice = self._advice(width, room - 1)
         listed = max(1, room - len(advice))
@@ -56,7 +66,7 @@ class AlertList(Pane):
             title.append(
                 span(f"  {index + 1} of {counted(len(self._alerts), 'alert')}; ↑↓ for the others", palette.QUIET)
             )
-        return boxed([title], rows, width, height)
+        return boxed([title], rows, width, height, note=self.note)
 
     def _advice(self, width: int, most: int | None = None) -> list[str]:
         alert = self.selected
