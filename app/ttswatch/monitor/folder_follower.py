@@ -6,7 +6,8 @@ from pathlib import Path
 from ttswatch.monitor.follower import READING_BUDGET, Followed, Follower
 from ttswatch.monitor.monitor import Monitor
 from ttswatch.monitor.snapshot import Snapshot
-from ttswatch.sources.discovery import find_runs, modified, run_of_file
+from ttswatch.sources.discovery import find_runs, run_of_file
+from ttswatch.sources.local import last_written
 from ttswatch.sources.source import RunFiles, Source
 
 _SEARCH_SHARE = 0.002  # of one core
@@ -18,8 +19,8 @@ _SECONDS_BETWEEN_VISITS = 60.0  # to a run that is over, for its age and its che
 class _Found(Source):
     """A run as the folder's last search saw it, or the lack of one."""
 
-    def __init__(self, folder: Source, files: RunFiles | None = None) -> None:
-        self.label, self.files, self._folder = folder.label, files, folder
+    def __init__(self, folder: Source, files: RunFiles | None = None, has_history: bool = True) -> None:
+        self.label, self.files, self._folder, self.has_history = folder.label, files, folder, has_history
         self.error: OSError | None = None
         self.polled, self.written = 0.0, 0.0
 
@@ -32,7 +33,7 @@ class _Found(Source):
         return self._folder.why_empty()
 
     def last_written(self) -> float:
-        return max(map(modified, self.files.streams), default=0.0) if self.files else 0.0
+        return last_written(self.files) if self.files else 0.0
 
 
 class FolderFollower(Follower):
@@ -54,7 +55,7 @@ class FolderFollower(Follower):
         if time.monotonic() >= self._next_search and all(run.latest or not run.shown for run in self.runs):
             self.search()
         awake = [run for run in self.runs if run.shown or self._is_awake(run)]
-        history = [run for run in awake if _is_unread(run) and not run.shown and not run.appeared]
+        history = [run for run in awake if _is_unread(run) and not run.shown and run.monitor.source.has_history]
         for run in awake:
             if run not in history:
                 self.poll(run)
@@ -96,27 +97,24 @@ class FolderFollower(Follower):
         older, new = self.runs if self._known else (), []
         for files in found:
             if files.source not in self._known:
-                source = self._known[files.source] = _Found(self.monitor.source)
-                run = self._follow_source(source, files.name)
-                if appeared:
-                    _make_live(run.monitor, older[0].latest if older else None)
-                source.files = files
-                run.appeared, run.modified = appeared, source.last_written()
-                new.append(run)
+                self._known[files.source] = _Found(self.monitor.source, files, has_history=not appeared)
+                predecessor = older[0].latest if older else None
+                new.append(self._follow_source(self._known[files.source], files.name, predecessor))
             self._known[files.source].files = files
         if new:
             self.runs = (*sorted(new, key=lambda run: -run.modified), *older)
 
-    def _follow_source(self, source: _Found, name: str) -> Followed:
-        run = Followed(Monitor(source, self.monitor._trainer, self.monitor._clock), name)
+    def _follow_source(self, source: _Found, name: str, predecessor: Snapshot | None = None) -> Followed:
+        run = Followed(_monitor_like(self.monitor, source, predecessor), name, source.last_written())
         self._sources[run] = source
         return run
 
 
-def _make_live(monitor: Monitor, predecessor: Snapshot | None) -> None:
-    """A monitor that has seen its source empty takes all that follows as news, and knows the run before."""
-    monitor.poll()
+def _monitor_like(model: Monitor, source: Source, predecessor: Snapshot | None) -> Monitor:
+    """Knowing its `predecessor`, it can tell a relaunch that left a checkpoint unused."""
+    monitor = Monitor(source, model._trainer, model._clock, model._gpus)
     monitor._latest = predecessor
+    return monitor
 
 
 def _is_unread(run: Followed) -> bool:

@@ -18,11 +18,10 @@ _Self = TypeVar("_Self", bound="Follower")
 class Followed:
     """One run. `latest` is a slot that holds its newest snapshot."""
 
-    def __init__(self, monitor: Monitor, name: str, modified: float = 0.0, appeared: bool = False) -> None:
+    def __init__(self, monitor: Monitor, name: str, modified: float = 0.0) -> None:
         self.monitor = monitor
         self.name = name
         self.modified = modified  # when it was found
-        self.appeared = appeared  # while ttswatch was watching
         self.latest: Snapshot | None = None
         self.shown = False  # set by whoever looks, so that it is read first and kept fresh
 

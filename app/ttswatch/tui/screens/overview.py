@@ -52,6 +52,10 @@ class Overview(Charted, inherit_bindings=False):
     def _gpus(self) -> tuple[Gpu, ...]:
         return self.workspace.snapshot.state.seen.gpus if self.workspace.snapshot else ()
 
+    def _may_use_gpus(self) -> bool:
+        snapshot = self.workspace.snapshot
+        return bool(snapshot and self._gpus and not snapshot.state.status.ended)
+
     def telling(self) -> Telling:
         return Telling.FULL if self._charts else Telling.BRIEF
 
@@ -60,7 +64,7 @@ class Overview(Charted, inherit_bindings=False):
         width, height = self.app.size
         self.header.styles.height = 1 if width >= _ONE_ROW_HEADER or height < _LOWER_CHARTS or not curves else 2
         self._explanation.snapshot, self._explanation.display, self.board.display = snapshot, not curves, curves
-        wanted = height >= _ROWS_FOR_GPUS if self._gpus_wanted is None else self._gpus_wanted
+        wanted = self._may_use_gpus() and height >= _ROWS_FOR_GPUS if self._gpus_wanted is None else self._gpus_wanted
         self._gpu_pane.gpus, self._gpu_pane.display = self._gpus, wanted and bool(self._gpus) and not self.maximised
         self._gpu_pane.styles.height = 2 + min(len(self._gpus), max(1, height // (2 if self._gpus_wanted else 8)))
         self.alerts.display = False if snapshot is None else self._show_alerts(curves, (width, max(3, height // 4)))
@@ -80,7 +84,7 @@ class Overview(Charted, inherit_bindings=False):
         shown = {chart.key for row in self._rows() for chart in row}
         names = [chart.name for chart in self._all() if chart.key not in shown and chart.curves]
         parts = [f"{', '.join(names) if len(names) < 3 else f'{len(names)} charts'} (m)"] * bool(names)
-        parts += ["GPUs (g)"] * (bool(self._gpus) and not self._gpu_pane.display)
+        parts += ["GPUs (g)"] * (self._may_use_gpus() and not self._gpu_pane.display and self._gpus_wanted is None)
         return f"hidden: {', '.join(parts)}" if parts else ""
 
     def _wanted(self) -> tuple[list[Chart], list[Chart], list[Chart]]:
