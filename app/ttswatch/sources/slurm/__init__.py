@@ -1,0 +1,1 @@
+"""`slurm:JOBID`: a batch job, followed through Slurm's own commands."""

@@ -1,0 +1,1 @@
+"""`host:path`: a run on another machine, copied here through the user's own OpenSSH."""
