@@ -10,7 +10,7 @@ from jupyter_client.kernelspec import KernelSpec
 
 from support.pages import Page
 
-PATIENCE = 90
+PATIENCE = 45
 BUSY = "for _ in range(6000): time.sleep(0.1)"  # one long sleep would miss a signal that another thread took
 
 

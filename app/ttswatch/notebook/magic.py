@@ -1,7 +1,6 @@
 """`%%ttswatch`: runs a cell as IPython would, and watches what it prints."""
 
 import argparse
-import ast
 import contextlib
 import shlex
 import sys
@@ -9,17 +8,19 @@ import traceback
 from typing import Any, NoReturn
 
 from ttswatch.notebook.capture import Capture
+from ttswatch.notebook.running import run_body
 from ttswatch.notebook.watcher import Watcher
 
 _WAIT_FOR_LAST_PICTURE = 5.0
 _INTERRUPTED = 130
-_USAGE = "the first line should be %%ttswatch [--notify URL]... [--format NAME]"
+_USAGE = "the first line should be %%ttswatch [--notify URL]... [--notify-on WHAT] [--format NAME]"
 
 
 class _Options(argparse.ArgumentParser):
     def __init__(self) -> None:
         super().__init__(add_help=False)
         self.add_argument("--notify", action="append")
+        self.add_argument("--notify-on", action="append")
         self.add_argument("--format")
 
     def error(self, message: str) -> NoReturn:
@@ -28,7 +29,7 @@ class _Options(argparse.ArgumentParser):
 
 def load_ipython_extension(shell: Any) -> None:
     def ttswatch(line: str, cell: str) -> object:
-        """Run this cell and watch its output, `!python` lines too: %%ttswatch [--notify URL]... [--format NAME]"""
+        """Run this cell and watch its output, `!python` lines too. Options: --notify, --notify-on and --format."""
         __tracebackhide__ = True
         return _watch_cell(shell, line, cell)
 
@@ -41,12 +42,10 @@ def _watch_cell(shell: Any, line: str, cell: str) -> object:
     watcher, capture, status = Watcher(), Capture(), 0
     with watcher.guard():
         options = _Options().parse_args(shlex.split(line))
-        watcher.start(capture.open(), options.notify, options.format, is_cell=True)
+        watcher.start(capture.open(), options.notify, options.notify_on, options.format, is_cell=True)
         capture.attach((sys.stdout, sys.stderr), shell.display_pub)
-    shell.user_ns.pop("_exit_code", None)
     try:
-        result = _run(shell, cell)
-        status = shell.user_ns.get("_exit_code") or 0  # of the last `!` line
+        result, status = run_body(shell, cell)
         return result
     except SystemExit as error:
         status = error.code if isinstance(error.code, int) else int(error.code is not None)
@@ -61,21 +60,9 @@ def _watch_cell(shell: Any, line: str, cell: str) -> object:
         watcher.finish(status, 0 if status == _INTERRUPTED else _WAIT_FOR_LAST_PICTURE)
 
 
-def _run(shell: Any, cell: str) -> object:
-    """Not through `run_cell`, which would swallow an error, so that "Run all" went on after a failed training."""
-    __tracebackhide__ = True
-    source = shell.transform_cell(cell)
-    name = shell.compile.cache(source, shell.execution_count)
-    tree = shell.transform_ast(shell.compile.ast_parse(source, filename=name))
-    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-    spaces = shell.user_global_ns, shell.user_ns
-    exec(shell.compile(tree, name, "exec"), *spaces)
-    return eval(shell.compile(ast.Expression(last.value), name, "eval"), *spaces) if last else None
-
-
 def _as_python_prints(error: BaseException) -> str:
     """IPython shows it only once the magic has returned."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals is globals():
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))

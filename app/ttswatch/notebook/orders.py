@@ -12,6 +12,7 @@ class Orders(NamedTuple):
     is_cell: bool  # `path` is a copy of a cell's output
     since: float  # what was written after this time is news, however late it is first read
     notify: list[str]
+    notify_on: list[str]
     format: str | None
     rich: bool  # whether anything can show HTML
 

@@ -2,37 +2,45 @@
 
 from pathlib import Path
 
-from ttswatch.sources.discovery import modified
-from ttswatch.sources.local import LocalSource
-from ttswatch.sources.source import RunFiles, Source
+from ttslog.events import Outcome
+from ttswatch.notebook.orders import STOP
+from ttswatch.run.surroundings import Exit
+from ttswatch.sources.local import LocalSource, last_written
+from ttswatch.sources.pipe import explain_exit
+from ttswatch.sources.source import Outside, RunFiles, Source
+
+_SHUT_DOWN = Exit(Outcome.INTERRUPTED, "its kernel was shut down")
+_KILLED = Exit(
+    Outcome.CRASHED,
+    "its kernel was killed",
+    "If nobody restarted it, RAM probably ran out: use fewer loader workers, or cache less in memory.",
+)
 
 
-class FolderSince(LocalSource):
-    """A run written to after `since` is hidden from the first look, so that the monitor sees it appear."""
-
-    def __init__(self, path: str, since: float) -> None:
-        super().__init__(path)
-        self._since: float | None = since
-
-    def locate(self) -> RunFiles | None:
-        since, self._since = self._since, None
-        files = super().locate()
-        is_news = since is not None and files is not None and any(modified(path) >= since for path in files.streams)
-        return None if is_news else files
+def folder_since(path: str, since: float) -> Source:
+    source = LocalSource(path)
+    try:
+        files = source.locate()
+    except OSError:  # the monitor will say why
+        return source
+    source.has_history = files is not None and last_written(files) < since
+    return source
 
 
 class CellSource(Source):
     label = "this cell"
+    has_history = False
 
     def __init__(self, spool: str) -> None:
-        self.ended = False
-        self.status: int | None = None  # of the cell, unless its kernel died
-        self._spool = Path(spool)
-        self._looked = False
+        self._files = RunFiles("notebook cell", spool, (Path(spool),))
+        self._exit: Exit | None = None
 
-    def locate(self) -> RunFiles | None:
-        looked, self._looked = self._looked, True
-        return RunFiles("notebook cell", str(self._spool), (self._spool,)) if looked else None
+    def end(self, word: int | str | None) -> None:
+        """`word` is the last that the kernel said, if it said anything."""
+        self._exit = explain_exit(word) if isinstance(word, int) else _SHUT_DOWN if word == STOP else _KILLED
 
-    def writer_ended(self) -> bool:
-        return self.ended and self._looked
+    def locate(self) -> RunFiles:
+        return self._files
+
+    def observe(self) -> Outside:
+        return Outside(self._exit)

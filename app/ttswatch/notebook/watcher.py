@@ -17,25 +17,32 @@ from pathlib import Path
 
 from ttswatch.notebook.orders import STOP, Frame, Orders
 
+Words = str | Iterable[str] | None
+
 _START = "import sys; sys.path[:] = sys.argv[1:]; from ttswatch.notebook.worker import main; main()"
 _LONGEST_WAIT_AT_EXIT = 15.0
 _current: "Watcher | None" = None
 
 
 def watch(
-    output_path: str | os.PathLike[str], notify: str | Iterable[str] | None = None, *, format: str | None = None
+    output_path: str | os.PathLike[str], notify: Words = None, *, notify_on: Words = None, format: str | None = None
 ) -> "Watcher":
     """Follow the runs in `output_path` from now on, in place of whatever was watched before. Returns at once.
 
-    `notify` is one Apprise URL or several. Nothing is raised: a problem is shown where the charts would be.
+    `notify` is one Apprise URL or several, for critical alerts; `notify_on` may add "warnings" and "endings".
+    Nothing is raised: a problem is shown where the charts would be.
     """
     global _current
     if _current:
         _current.stop()
     _current = Watcher()
     with _current.guard():
-        _current.start(Path(output_path).expanduser().absolute(), notify, format)
+        _current.start(Path(output_path).expanduser().absolute(), notify, notify_on, format)
     return _current
+
+
+def _listed(words: Words) -> list[str]:
+    return list(filter(None, [words] if isinstance(words, str) else words or ()))
 
 
 class Watcher:
@@ -50,9 +57,10 @@ class Watcher:
         self._owner = os.getpid()
         self._drawn_last = threading.Event()
 
-    def start(self, path: Path, notify: str | Iterable[str] | None, format: str | None, is_cell: bool = False) -> None:
-        urls = [notify] if isinstance(notify, str) else list(notify or ())
-        orders = Orders(str(path), is_cell, time.time(), list(filter(None, urls)), format, bool(self._publisher))
+    def start(self, path: Path, notify: Words, notify_on: Words, format: str | None, is_cell: bool = False) -> None:
+        orders = Orders(
+            str(path), is_cell, time.time(), _listed(notify), _listed(notify_on), format, bool(self._publisher)
+        )
         line = json.dumps(orders)
         if self._publisher:
             self._show(Frame("ttswatch: starting"))

@@ -13,9 +13,9 @@ from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.notebook.orders import STOP, Frame, Orders
 from ttswatch.notebook.painter import Painter
 from ttswatch.notebook.showing import trainer_named
-from ttswatch.notebook.sources import CellSource, FolderSince
-from ttswatch.output.notify import Notifier
-from ttswatch.preferences import load_preferences
+from ttswatch.notebook.sources import CellSource, folder_since
+from ttswatch.output.notify import ENDINGS, WARNINGS, Notifier
+from ttswatch.preferences import Preferences, load_preferences
 from ttswatch.run.phrases import plain
 
 _NICENESS = 10
@@ -66,22 +66,26 @@ class _Watch:
         orders = parent.orders
         self._parent = parent
         self._cell = CellSource(orders.path) if orders.is_cell else None
-        self._monitor = Monitor(self._cell or FolderSince(orders.path, orders.since), trainer_named(orders.format))
+        self._monitor = Monitor(self._cell or folder_since(orders.path, orders.since), trainer_named(orders.format))
         self._painter = Painter(orders.rich)
         self._problems: list[str] = []
-        self._notifier = Notifier(orders.notify or self._preferred_urls())
+        self._notifier = self._open_notifier(orders)
         self._problems += self._notifier.mistakes()
 
-    def _preferred_urls(self) -> tuple[str, ...]:
+    def _open_notifier(self, orders: Orders) -> Notifier:
         try:
-            return load_preferences().notify
+            lasting = load_preferences()
         except UnreadableError as error:
             self._problems.append(str(error))
-            return ()
+            lasting = Preferences()
+        urls = orders.notify or os.environ.get("TTSWATCH_NOTIFY", "").split() or lasting.notify
+        also = set(",".join(orders.notify_on or lasting.notify_on).replace(",", " ").split())
+        if also - {WARNINGS, ENDINGS}:
+            self._problems.append(f"notify_on takes {WARNINGS} and {ENDINGS}")
+        return Notifier(urls, lasting.on_alert, also)
 
     def run(self) -> None:
         try:
-            self._poll()
             while not self._parent.is_done():
                 self._draw(self._poll())
                 self._parent.done.wait(SETTLING_SECONDS)
@@ -105,7 +109,7 @@ class _Watch:
     def _last_look(self) -> Snapshot:
         word = self._parent.word
         if self._cell:
-            self._cell.ended, self._cell.status = True, word if isinstance(word, int) else None
+            self._cell.end(word)
             return self._poll()
         snapshot = self._poll()
         if not self._notifier.channels:

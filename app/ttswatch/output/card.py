@@ -44,13 +44,21 @@ def notebook_card(snapshot: Snapshot, notes: Sequence[str] = (), with_charts: bo
 
 def heading(snapshot: Snapshot) -> Markup:
     known, verdict = facts(snapshot.state), snapshot.verdict
-    shown = (known.kind, known.step, known.epoch, known.pace, sentences(known.left, known.left_until), known.saved)
+    shown = (
+        known.kind,
+        known.step,
+        known.epoch,
+        known.pace,
+        sentences(known.left, known.left_until),
+        known.saved,
+        known.remark,
+    )
     opening = tag("b", f"{verdict.alert.heading}. ") if verdict.alert else ""
     advice = tag("p.advice", verdict.alert.advice) if verdict.alert else ""
     mood = snapshot.health if verdict.alert or snapshot.state.run.step is not None else "info"
     return join(
         [
-            tag("h1", snapshot.name, " ", tag("span.status", snapshot.state.status.value)),
+            tag("h1", snapshot.name, " ", tag("span.status", known.status)),
             tag("p.facts", *(tag("span", f"{fact} ") for fact in shown if fact)),
             tag(f"div.verdict.{mood}", tag("p", opening, verdict.text), advice),
         ]

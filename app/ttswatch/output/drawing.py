@@ -26,9 +26,9 @@ _COLUMNS = 3
 _LONGEST_NAME = 26
 _MOST_DOTS = 60
 _MOST_MEANS, _FEWEST_PER_MEAN = 250, 8
-_MOST_FLAGS = 500
+_MOST_FLAGS, _MOST_CHECKPOINTS = 500, 20
 _LARGEST = 1e290  # beyond it, matplotlib's own arithmetic overflows
-_FENCE, _EXPLOSION = 2, 50
+_FENCE, _EXPLOSION, _SQUEEZE = 2, 50, 2
 _COLOURS = {"train": "#1f6fc4", "eval": "#d9730d"}
 _RED, _AMBER, _GREY = "#c62828", "#9a6700", "#6b7280"
 _MARKS = {
@@ -103,6 +103,8 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
     for series, (steps, values) in zip(panel.curves, histories, strict=True):
         clipped = np.where(np.isfinite(values), np.clip(values, low, high), np.nan)
         _draw_curve(axes, steps, clipped, series.split, smooth=panel.role is not Role.LEARNING_RATE)
+    if not any(np.isfinite(values).any() for _, values in histories):
+        axes.set_yticks([])
     for steps, values in histories:
         finite = np.isfinite(values)
         _flag(axes, steps[finite & (values > high)], 1, "^", _AMBER, "off the chart")
@@ -116,8 +118,10 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
 
 def _limits(curves: list[Floats], whole: bool) -> tuple[float, float]:
     finite = [np.clip(kept, -_LARGEST, _LARGEST) for values in curves if len(kept := values[np.isfinite(values)])]
-    ranges = [(values.min(), values.max()) if whole else _usual_range(values) for values in finite] or [(0, 1)]
-    low, high = float(np.min(ranges)), float(np.max(ranges))
+    everything = [(values.min(), values.max()) for values in finite] or [(0, 1)]
+    usual = everything if whole or not finite else [_usual_range(values) for values in finite]
+    worth_clipping = np.ptp(everything) > _SQUEEZE * np.ptp(usual)
+    low, high = (float(end(usual if worth_clipping else everything)) for end in (np.min, np.max))
     varies = high - low > max(abs(high) * 1e-6, 1 / _LARGEST)
     margin = (high - low) * 0.06 if varies else abs(high) / 10 if abs(high) > 1 / _LARGEST else 1
     return low - margin, high + margin
@@ -127,7 +131,7 @@ def _usual_range(values: Floats) -> tuple[float, float]:
     """Without the far outliers, and without the explosion of a run that blew up."""
     bottom, quarter, middle, top = np.quantile(values, [0.05, 0.25, 0.5, 0.95], method="lower")
     for lower in (middle, quarter):
-        if 0 < (lower - bottom) * _EXPLOSION < top - bottom:
+        if 0 < max(lower - bottom, abs(lower) / 2) * _EXPLOSION < top - bottom:
             top = lower
     reach = _FENCE * (top - bottom) or abs(top) or math.inf
     usual = values[(values >= bottom - reach) & (values <= top + reach)]
@@ -179,7 +183,8 @@ def _draw_marks(axes: Axes, snapshot: Snapshot) -> None:
         steps_of[kind].append(step)
     first, last = axes.get_xlim()
     for kind, (symbol, colour) in _MARKS.items():
-        steps = np.array([step for step in steps_of[kind] if first <= step <= last], np.int64)
+        listed = steps_of[kind][-_MOST_CHECKPOINTS:] if kind == "checkpoint" else steps_of[kind]
+        steps = np.array([step for step in listed if first <= step <= last], np.int64)
         _flag(axes, steps, 0, symbol, colour, kind, size=10 if symbol == "*" else 6)
         if kind in ("warning", "critical"):
             axes.vlines(steps, 0, 1, colors=colour, linestyles=":", lw=1, transform=axes.get_xaxis_transform())

@@ -9,6 +9,7 @@ from ttswatch.alerts.alert import Alert
 from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.output.card import NEEDS_MATPLOTLIB, alert_entry, can_draw, card, charts, heading, style_sheet
 from ttswatch.output.evidence import log_excerpt, values_around
+from ttswatch.output.gallery import PAGE_BYTES, gallery
 from ttswatch.output.markup import Markup, join, preformatted, start_tag, table, tag
 from ttswatch.output.panels import panels
 from ttswatch.output.summary import _metric_row
@@ -37,7 +38,7 @@ def _page(snapshots: Sequence[Snapshot]) -> str:
         style_sheet(),
     ]
     footer = tag("p.quiet", f"Made by ttswatch {version('ttswatch')} on {time.strftime('%Y-%m-%d %H:%M %Z')}.")
-    runs = [_run(snapshot, f"run-{index}") for index, snapshot in enumerate(snapshots)]
+    runs = [_run(snapshot, f"run-{index}", PAGE_BYTES // len(snapshots)) for index, snapshot in enumerate(snapshots)]
     return f"{_OPENING}{join(head)}</head>{tag('body', _contents(snapshots), *runs, card(footer))}</html>\n"
 
 
@@ -49,7 +50,7 @@ def _contents(snapshots: Sequence[Snapshot]) -> Markup:
     return card(table(("Run", "Status", "Health", "Verdict"), rows)) if len(rows) > 1 else Markup()
 
 
-def _run(snapshot: Snapshot, anchor: str) -> Markup:
+def _run(snapshot: Snapshot, anchor: str, room_for_media: int) -> Markup:
     run = snapshot.state.run
     every, shown = panels(run), panels(run, _MOST_CHARTS)
     figures = [_metric_row(series) for panel in every for series in panel.curves]
@@ -57,6 +58,7 @@ def _run(snapshot: Snapshot, anchor: str) -> Markup:
         tag("header", heading(snapshot), id=anchor),
         charts(snapshot, shown, _DPI),
         _left_out(len(every) - len(shown), "more metric", "in the table below"),
+        _section("Audio and images", gallery(snapshot, room_for_media), "None in the run's event files."),
         _section("Alerts", _alerts(snapshot)),
         _section("Checkpoints", _checkpoints(snapshot)),
         _section("Metrics", table(("Metric", "Last", "Lowest", "Highest"), figures)),
@@ -64,8 +66,8 @@ def _run(snapshot: Snapshot, anchor: str) -> Markup:
     )
 
 
-def _section(title: str, content: Markup) -> Markup:
-    return join([tag("h2", title), content or tag("p.quiet", "None.")])
+def _section(title: str, content: Markup, absence: str = "None.") -> Markup:
+    return join([tag("h2", title), content or tag("p.quiet", absence)])
 
 
 def _left_out(count: int, noun: str, where: str) -> Markup:

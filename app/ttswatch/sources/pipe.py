@@ -63,7 +63,7 @@ def explain_exit(status: int) -> Exit:
     name = names.get(-status if status < 0 else status - _SIGNALLED, f"signal {-status}")
     reason = f"it was ended by {name}" if status < 0 else f"it exited with status {status}"
     if name == "SIGINT":
-        return Exit(Outcome.INTERRUPTED, reason)
+        return Exit(Outcome.INTERRUPTED, "it was interrupted")
     if name in ("SIGTERM", "SIGHUP"):
         return Exit(Outcome.UNEXPLAINED, reason, "If nobody stopped it, a scheduler or a shutdown did.")
     return Exit(Outcome.CRASHED, reason, _ADVICE.get(name, ""))

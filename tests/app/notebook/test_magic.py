@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import psutil
+import pytest
 
 import ttswatch
 from support import logs
@@ -53,7 +54,7 @@ def test_a_logger_from_an_earlier_cell_is_heard_and_an_interrupt_passes_through(
     kernel.see(cell, "running, step 29")
     kernel.manager.interrupt_kernel()
     kernel.until(lambda: cell.done)
-    kernel.see(cell, "Training was interrupted after step 29")
+    kernel.see(cell, "Stopped after step 29: it was interrupted")
     assert (cell.printed("stderr"), cell.errors) == (f"{HEALTHY}\n", ["KeyboardInterrupt"])
     spool = Path(cell.page.text.partition(", from ")[2].partition(f". {ENDED}")[0])
     kernel.run("log.warning('a later cell'); print('a later cell')")
@@ -72,6 +73,25 @@ def test_the_cell_runs_as_usual_even_when_it_cannot_be_watched(kernel, private_h
     assert "ttswatch is not watching" in no_room.text
     for cell in (mistyped, no_room, kernel.run("times(7)")):
         assert [each["data"] for each in cell.of_type("execute_result")] == [{"text/plain": "42"}]
+
+
+@pytest.mark.parametrize(
+    ("training", "told"),
+    [
+        ("print(log); time.sleep(3)", "Training finished after step 29"),
+        ("!cat log.txt; sleep 3; exit 137", "Crashed after step 29: it was ended by SIGKILL"),
+    ],
+)
+def test_the_training_and_not_the_lines_around_it_decides_how_it_ended(kernel, tmp_path, training, told):
+    (tmp_path / "log.txt").write_text(HEALTHY)
+    other = "!true" if "exit" in training else "!false"
+    with Receiver() as receiver:
+        setup = f"import os, time, ttswatch\nos.environ['TTSWATCH_NOTIFY'] = {receiver.url!r}"
+        kernel.run(f"{setup}\nlog = {HEALTHY!r}")
+        cell = kernel.run(f"%%ttswatch --notify-on endings\n{other}\n{training}\n{other}")
+        kernel.see(cell, told)
+        kernel.until(lambda: receiver.accepted)
+        assert told in receiver.accepted[0]["message"]
 
 
 def test_hostile_output_stays_text(kernel):
@@ -100,7 +120,7 @@ def test_a_killed_kernel_is_notified_and_leaves_no_process(kernel):
         [watcher] = process.children()
         process.kill()
         kernel.until(lambda: receiver.accepted)
-        assert "after step 29" in receiver.accepted[0]["message"]
+        assert "Crashed after step 29: its kernel was killed" in receiver.accepted[0]["message"]
         kernel.until(lambda: has_ended(watcher))
 
 

@@ -5,9 +5,9 @@ import math
 import pytest
 
 import coqui_writer as coqui
-from support import logs
+from support import event_files, logs
 from support.tables import snapshot_of
-from support.watching import points, read, report
+from support.watching import Watched, points, read, report
 from ttswatch.output.csv_report import write_csv
 
 
@@ -71,3 +71,12 @@ def test_text_is_never_a_formula_and_numbers_stay_numbers(rows_of, name, cell):
 
 def test_a_run_with_no_record_gives_the_header_alone(rows_of):
     assert len(rows_of(read(logs.START))) == 1
+
+
+def test_values_that_only_event_files_hold_are_written_too(rows_of, tmp_path):
+    (tmp_path / event_files.NAME).write_bytes(event_files.OPENING + event_files.scalar(7, "train/loss", 0.5))
+    watched = Watched(tmp_path, "FP16 Run: False\nEpoch: 0\n", "console.log", source=tmp_path)
+    watched.monitor.close()
+    assert [row[1:4] + row[5:] for row in rows_of(watched.snapshot)[1:]] == [
+        ["7", "2023-11-14T22:13:27", "train", "0.5"]
+    ]

@@ -53,6 +53,13 @@ def test_a_run_that_blew_up_still_shows_the_part_before(ruined):
     assert 2 <= axes.get_ylim()[1] < 3
 
 
+@pytest.mark.parametrize(
+    "values", [[2, 2.06, 2.05, 1.9, 2.02, 2.2], [*logs.noisy(800, 0.05, 0.002), *[0.5] * 200]], ids=["few", "slowdown"]
+)
+def test_nothing_is_clipped_where_all_can_be_seen(values):
+    assert not marked(headline(snapshot_of({"loss": values})), "off the chart")
+
+
 def test_the_headline_chart_marks_what_happened():
     snapshot = read(logs.demo("diverging.txt"))
     axes = headline(snapshot)

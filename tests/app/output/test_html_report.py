@@ -1,13 +1,15 @@
 import sys
+from dataclasses import replace
 
 import pytest
 
 import coqui_writer as coqui
-from support import logs
+from support import event_files, logs, media
 from support.pages import HOSTILE, HOSTILE_LOG, Page
 from support.tables import snapshot_of
 from support.watching import Watched, read
 from ttslog.events import UnreadableError
+from ttswatch.output.gallery import gallery
 from ttswatch.output.html_report import write_html
 
 
@@ -76,3 +78,42 @@ def test_without_matplotlib_it_says_what_to_install(page_of, monkeypatch, tmp_pa
     with pytest.raises(UnreadableError, match="pip install matplotlib"):
         page_of(snapshot_of({"loss": [1]}))
     assert not list(tmp_path.iterdir())
+
+
+def with_events(folder, *records):
+    folder.mkdir(exist_ok=True)
+    (folder / event_files.NAME).write_bytes(event_files.OPENING + b"".join(records))
+    return watched(folder, logs.START + logs.steps(loss=[2, 1]))
+
+
+def test_it_plays_the_newest_test_audio_and_shows_alignments_first(page_of, tmp_path):
+    snapshot = with_events(
+        tmp_path / "run",
+        media.audio(10, "TestAudios/0-audio", media.wav("old")),
+        media.audio(20, "TestAudios/0-audio", media.wav("test")),
+        media.image(20, "TestFigures/0-alignment", media.png("alignment")),
+        media.audio(21, f"TrainAudios/{HOSTILE}", media.wav("train")),
+        *(media.image(21, f"TestFigures/{index}-spectrogram", media.png("other")) for index in range(10)),
+    )
+    page = page_of(snapshot)
+    page.assert_inert()
+    assert page.embedded("audio") == [media.wav("test"), media.wav("train")]
+    assert page.embedded("img")[1:] == [media.png("alignment"), *[media.png("other")] * 8]
+    assert "TestAudios/0-audio · step 20" in page.text
+    assert HOSTILE in page.text
+    assert "2 more samples" in page.text
+
+
+def test_audio_leaves_room_for_images_and_both_stay_within_the_limit(tmp_path):
+    clips = (media.audio(1, f"clip {index}", media.wav("a", 2400)) for index in range(8))
+    page = Page(gallery(with_events(tmp_path, *clips, media.image(1, "align", media.png("b", 2000))), 10_000))
+    assert (len(page.all("audio")), len(page.all("img"))) == (3, 1)
+
+
+def test_another_runs_audio_is_never_played(tmp_path):
+    with_events(tmp_path / "inner", media.audio(1, "voice", media.wav("inner")))
+    snapshot = with_events(tmp_path, media.audio(0, "voice", media.wav("outer")))
+    assert Page(gallery(snapshot, 10_000)).embedded("audio") == [media.wav("outer")]
+    seen = snapshot.state.seen
+    remote = replace(snapshot.state, seen=replace(seen, folder=seen.folder._replace(host="box")))
+    assert not Page(gallery(replace(snapshot, state=remote), 10_000)).all("audio")
