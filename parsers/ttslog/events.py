@@ -101,6 +101,7 @@ class Topic(Enum):
     MODEL = "text: the model or fork, where the log names it and its metrics do not"
     CAPPED = "a value was printed at its display cap, and is left out; text: the metric; numbers: the cap, the step"
     PARTIAL_MEAN = "a record is a sum over part of an interval, divided by the whole; numbers: its step"
+    RUNNING_MEAN = "text: a metric that is printed only as a running mean; numbers: over how many steps"
     STEPS_COUNTED = "the log has no step, so its records are numbered from 1"
     RATE_ROUNDED = "the learning rate is printed rounded; numbers: to a multiple of what"
 

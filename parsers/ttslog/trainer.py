@@ -78,6 +78,7 @@ class Trainer:
     generic: bool = False  # gives way to any other trainer, however late that one's signature comes
     reads_preamble: bool = False  # its reader must see what came before the signature
     rewrites_log: bool = False  # other content in its file replaces the run, where it would otherwise continue it
+    write_delay: float = 0  # seconds for which it may hold its records back
     log_names: tuple[str, ...] = ()  # globs for its log file within a run folder
     checkpoint_names: tuple[str, ...] = ()  # globs for its checkpoints within a run folder; {run} is that one's name
     # Finds `step` in a checkpoint's name, or `epoch` as the log counts, or `epoch_index` where the log counts from 1.

@@ -84,6 +84,19 @@ def test_files_follow_each_other_and_the_eval_folder_is_evaluation(tmp_path):
     assert points(snapshot, "loss", "eval") == [(4, 96)]
 
 
+@pytest.mark.parametrize(("folder", "run"), [("voice/eval", "voice"), ("runs/test", "test")])
+def test_an_eval_folder_on_its_own_is_the_training(tmp_path, folder, run):
+    snapshot = Watched(tmp_path / folder, OPENING + curve([1], "loss"), NAME, source=tmp_path).snapshot
+    assert (snapshot.name, points(snapshot, "loss")) == (run, [(1, 99)])
+
+
+def test_a_writer_that_flushes_every_two_minutes_has_not_stalled(tmp_path):
+    watched = Watched(tmp_path, OPENING + curve([1, 2]), NAME)
+    watched.append(curve([3, 4]))
+    assert report(watched.wait(130))["status"] == "running"
+    assert report(watched.wait(900))["status"] == "silent"
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_any_chunking_gives_the_same(seed):
     steps = b"".join(

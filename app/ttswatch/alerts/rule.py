@@ -124,7 +124,7 @@ class SeriesRule(Rule):
         self._next_row = len(series.values)
 
     def _judge_rows(self, run: Run, series: Series, start: int, stop: int) -> None:
-        new = np.flatnonzero(series.present[start:stop] & self.usable(series.values[start:stop])) + start
+        new = np.flatnonzero(series.samples(start, stop) & self.usable(series.values[start:stop])) + start
         if len(new):
             rows, fresh = np.concatenate([self._tail, new]), len(self._tail)
             counts = np.arange(len(rows)) + (self._count - fresh)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ttslog.roles import Role
+from ttslog.trainers import tensorboard
+from ttswatch.run.log import Log
 from ttswatch.run.run import Run
 
 _RECENT_RECORDS = 200
@@ -30,12 +32,15 @@ def measure_pace(run: Run) -> Pace:
     if epoch_seconds and progress.epoch_steps:
         step_seconds: float | None = epoch_seconds / progress.epoch_steps
     else:
-        step_seconds = _clocked_step_seconds(run) or _printed_step_seconds(run) or progress.step_seconds
+        step_seconds = _clocked_step_seconds(run.main) or _printed_step_seconds(run) or progress.step_seconds
+    # A log with no clock borrows that of its event files.
+    step_seconds = step_seconds or next(filter(None, map(_clocked_step_seconds, run.logs)), None)
     if not epoch_seconds and step_seconds and progress.epoch_steps:
         epoch_seconds = step_seconds * progress.epoch_steps
-    return Pace(
-        step_seconds, _seconds_left(run, step_seconds, epoch_seconds), _longest_pause(run, step_seconds, epoch_seconds)
-    )
+    pause = _longest_pause(run, step_seconds, epoch_seconds)
+    if delay := (tensorboard.TRAINER if run.main.of_events else run.trainer).write_delay:
+        pause = None if pause is None and run.main.of_events else max(pause or 0, delay)
+    return Pace(step_seconds, _seconds_left(run, step_seconds, epoch_seconds), pause)
 
 
 def _seconds_left(run: Run, step_seconds: float | None, epoch_seconds: float | None) -> float | None:
@@ -64,13 +69,13 @@ def _epoch_seconds(run: Run) -> float | None:
     return median(durations) if durations else None
 
 
-def _recent_rows(run: Run, count: int) -> slice:
-    rows = run.main.rows("train", len(run.main.launches) - 1)[-count:]
+def _recent_rows(log: Log, count: int) -> slice:
+    rows = log.rows("train", len(log.launches) - 1)[-count:] if log.launches else range(0)
     return slice(rows.start, rows.stop)
 
 
-def _clocked_step_seconds(run: Run) -> float | None:
-    table, rows = run.main.tables["train"], _recent_rows(run, _RECENT_RECORDS)
+def _clocked_step_seconds(log: Log) -> float | None:
+    table, rows = log.tables["train"], _recent_rows(log, _RECENT_RECORDS)
     steps, times = table.steps[rows], table.times[rows]
     if len(steps) > 1 and steps[-1] > steps[0] and times[-1] > times[0]:
         return float((times[-1] - times[0]) / (steps[-1] - steps[0]))
@@ -92,7 +97,7 @@ def _printed_step_seconds(run: Run) -> float | None:
 
 
 def _longest_pause(run: Run, step_seconds: float | None, epoch_seconds: float | None) -> float | None:
-    table, rows = run.main.tables["train"], _recent_rows(run, _RECORDS_FOR_PAUSES)
+    table, rows = run.main.tables["train"], _recent_rows(run.main, _RECORDS_FOR_PAUSES)
     gaps = np.diff(table.times[rows])
     gaps = np.sort(gaps[np.isfinite(gaps)])
     if len(gaps):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ttslog.events import Bools, Column, Floats, Ints, Split
+from ttslog.events import Bools, Column, Floats, Ints, Split, Topic
 from ttslog.roles import Role
 from ttswatch.run.log import Log
 from ttswatch.run.table import Table
@@ -53,6 +53,21 @@ class Series:
             if len(rows) >= count or begin == start:
                 return rows[-count:] + begin
             reach *= 8
+
+    def samples(self, start: int, end: int) -> Bools:
+        """Which of these rows have a value that is fair to compare with its neighbours.
+
+        A running mean hides the noise that it has smoothed, so it counts once per window. A sum over part of an
+        interval does not count.
+        """
+        fair, steps = self.present[start:end].copy(), self.steps[start:end]
+        for note in self.log.notes[Topic.RUNNING_MEAN][:1] if self.split == "train" else ():
+            if note.text == self.name:
+                before = self.steps[start - 1] // note.numbers[0] if start else -1
+                fair &= np.diff(steps // note.numbers[0], prepend=before) != 0
+        for note in self.log.notes[Topic.PARTIAL_MEAN]:
+            fair &= self.table.positions[start:end] != note.position - 1
+        return fair
 
     def history(self) -> tuple[Ints, Floats]:
         """Steps and values as one run, in order of step, without the branches that a resume abandoned."""

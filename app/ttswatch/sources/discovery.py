@@ -4,6 +4,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatch
 from functools import lru_cache
 from pathlib import Path
@@ -135,7 +136,9 @@ def _owner(path: Path, log_name: str) -> Trainer | None:
 def _streams(folder: Path, listing: _Listing, logs: dict[Path, Trainer]) -> list[Path]:
     """In order of priority. A state that is saved only with checkpoints lags behind the event files."""
     globs = tuple(glob for trainer in logs.values() for glob in trainer.event_folders)
-    events = sorted(_event_folders(folder, listing, globs), key=lambda each: split_of_folder(each.name) == "eval")
+    events = sorted(_event_folders(folder, listing, globs), key=lambda each: split_of_folder(each) == "eval")
+    if [each.name for each in events] == ["test"] and not logs and not listing.has_events:
+        return []  # a run of that name
     states = [path for path in logs if path.name == _STATE]
     if states and (folder / "runs").is_dir() and event_files(folder / "runs"):
         events.append(folder / "runs")
@@ -153,9 +156,9 @@ def _event_folders(folder: Path, listing: _Listing, globs: tuple[str, ...], dept
         yield folder
     for child in listing.folders if depth else ():
         if re.fullmatch(_EVENT_FOLDER, child.name) or any(fnmatch(child.name, glob) for glob in globs):
-            inner = _listing(child)
-            if not _own_logs(child, inner):
-                yield from _event_folders(child, inner, (), depth - 1)
+            with suppress(OSError):
+                if not _own_logs(child, inner := _listing(child)):
+                    yield from _event_folders(child, inner, (), depth - 1)
 
 
 def _is_part(child: Path, streams: list[Path]) -> bool:

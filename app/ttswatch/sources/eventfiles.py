@@ -27,8 +27,13 @@ def event_files(path: Path) -> list[Path]:
     return sorted(filter(Path.is_file, files), key=lambda file: (started(file), file))
 
 
-def split_of_folder(name: str) -> Split:
-    return "eval" if re.fullmatch(rf"(?i){EVAL_WORDS}|test", name) else "train"
+def split_of_folder(folder: Path) -> Split:
+    """An `eval` folder with no training beside it holds the training, as Applio's does."""
+    folder = folder.absolute()
+    if not re.fullmatch(rf"(?i){EVAL_WORDS}|test", folder.name):
+        return "train"
+    beside = (folder.parent.glob(pattern) for pattern in (f"*{EVENT_MARK}*", "train", "training"))
+    return "eval" if any(map(any, beside)) else "train"
 
 
 class EventFiles:
@@ -38,7 +43,7 @@ class EventFiles:
         self.offset = self.size = 0  # over all the files
         self.modified = 0.0
         self._path = path
-        self._reader = tensorboard.EventReader(split_of_folder((path if path.is_dir() else path.parent).name))
+        self._reader = tensorboard.EventReader(split_of_folder(path if path.is_dir() else path.parent))
         self._records = RecordReader()
         self._offsets: dict[Path, int] = {}
         self._exhausted: dict[Path, tuple[int, float]] = {}  # the size and time at which a file had nothing more

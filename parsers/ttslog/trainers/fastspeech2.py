@@ -1,5 +1,6 @@
 """ming024's FastSpeech2, which writes training and validation to two files."""
 
+from ttslog.bars import BAR, seconds_per_step
 from ttslog.lines import LineReader
 from ttslog.pairs import PHRASE, REST_OF_LINE, Pairs
 from ttslog.scanner import marker
@@ -14,6 +15,10 @@ class FastSpeech2Reader(LineReader):
     def _step(self, step: str, last_step: str, rest: str) -> None:
         self.train(int(step), *_PAIRS.read(rest))
         self.count_to(int(last_step))
+
+    @marker("Training: ", rf" *\d{{1,3}}%{BAR}")
+    def _bar(self, _count: str, _total: str, rate: str | None, inverted: str | None, _postfix: str) -> None:
+        self.advance(step_seconds=seconds_per_step(rate, inverted))
 
     @marker("Validation Step ", rf"({COUNT}), {REST_OF_LINE}")
     def _validation(self, step: str, rest: str) -> None:

@@ -51,6 +51,21 @@ def _has_a_count(keys: tuple[str, ...]) -> bool:
     return "step" in keys or any(" ".join(words_of(key)) in (*STEP_NAMES, "epoch") for key in keys)
 
 
+def _ungrouped(cell: str, key: str) -> str:
+    """Spaces can only group thousands, and so can points in a step."""
+    if not re.fullmatch(r"-?[1-9]\d{0,2}(?:[.\s]\d{3})+(?:\.\d+)?", cell):
+        return cell
+    return re.sub(r"[.\s]" if " ".join(words_of(key)) in STEP_NAMES else r"\s", "", cell)
+
+
+def as_json_lines(source: str) -> str:
+    """A JSON array of records."""
+    try:
+        return "".join(f"{json.dumps(entry)}\n" for entry in json.loads(source))
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(f"not a whole JSON array ({error})") from None
+
+
 class CsvReader(EveryLineReader):
     def __init__(self) -> None:
         super().__init__()
@@ -69,6 +84,8 @@ class CsvReader(EveryLineReader):
             return None
         if "," in line and (self._delimiter != "," or '"' in line):
             cells = [self._without_commas(cell) for cell in cells]
+        if self._delimiter != ",":
+            cells = [_ungrouped(cell, key) for cell, key in zip(cells, self._keys, strict=False)]
         return self._keys, cells + [""] * (len(self._keys) - len(cells))
 
     def _split(self, line: str) -> list[str]:
@@ -78,7 +95,7 @@ class CsvReader(EveryLineReader):
 
     def _without_commas(self, cell: str) -> str:
         """Semicolons between cells go with decimal commas, and commas with grouped thousands. Tabs go with either."""
-        if not re.fullmatch(r" *-?[\d.]*,[\d.,]+(?:[eE][-+]?\d+)? *", cell):
+        if not re.fullmatch(r" *-?[\d.\s]{0,30},[\d.,]+(?:[eE][-+]?\d+)? *", cell):
             return cell
         grouped = re.fullmatch(r" *-?[1-9]\d{0,2}(?:,\d{3})+(\.\d+)? *", cell)
         if grouped and self._delimiter == "\t" and cell.count(",") == 1 and not grouped[1]:
@@ -136,7 +153,7 @@ JSON_LINES = Trainer(
     "jsonl",
     "JSON Lines",
     JsonLinesReader,
-    signature=rf'(?im)^[^\n{{]{{0,200}}\{{(?=")(?=[^\n]{{0,4000}}(?:{_STEP_WORD}|epoch)": ?\d)'
+    signature=rf'(?im)^[^\n{{]{{0,200}}\{{(?=")(?=[^\n]{{0,4000}}(?:{_STEP_WORD}|epoch)": ?"?\d)'
     r'(?=[^\n]{0,4000}(?:(?:loss|value)[^"\n]{0,40}": ?[-\dNI"]|": ?-?\d+\.\d))[^\n]{0,8000}\}',
     generic=True,
     role=lightning.role,

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ttslog.bars import BAR, seconds_per_step
@@ -178,3 +179,4 @@ TRAINER = Trainer(
     judge_tags=True,
     wording=Wording(restore_flag="resume_from_checkpoint={path}", full_precision="set fp16=False, or use bf16=True"),
 )
+STATE = replace(TRAINER, write_delay=4 * 3600)  # it is written only with a checkpoint

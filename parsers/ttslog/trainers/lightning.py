@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from ttslog.bars import BarReader, seconds_per_step
 from ttslog.events import Outcome, Topic
-from ttslog.pairs import REST_OF_LINE, WORD, Pairs
+from ttslog.pairs import REST_OF_LINE, WORD, Fields, Pairs
 from ttslog.roles import Role, role_by_name
 from ttslog.scanner import marker
 from ttslog.tags import sort_tag
 from ttslog.trainer import Trainer, Wording
 from ttslog.values import COUNT, NUMBER
 
+_SMOOTHED_STEPS = 20
 _RICH_METRICS = Pairs(WORD, ": ")
 
 
@@ -20,7 +21,14 @@ class LightningReader(BarReader):
 
     def __init__(self) -> None:
         super().__init__()
-        self._named = False
+        self._named = self._smoothed = False
+
+    def drawn(self, description: str, count: int, total: int, pace: float | None, postfix: Fields) -> None:
+        super().drawn(description, count, total, pace, postfix)
+        # Before version 2, Lightning puts a smoothed loss on the bar by itself, ahead of the version.
+        if postfix[0][:2] == ("loss", "v_num") and not self._smoothed:
+            self._smoothed = True
+            self.note(Topic.RUNNING_MEAN, "loss", (_SMOOTHED_STEPS,))
 
     @marker("GPU available: ")
     def _banner(self) -> None:

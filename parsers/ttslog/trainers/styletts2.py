@@ -1,5 +1,6 @@
 """StyleTTS and StyleTTS2: both stages, and fine-tuning."""
 
+import math
 from collections.abc import Collection
 
 from ttslog.events import Outcome
@@ -8,7 +9,7 @@ from ttslog.pairs import PHRASE, REST_OF_LINE, Pairs
 from ttslog.roles import Role, role_by_name
 from ttslog.scanner import marker
 from ttslog.trainer import Model, Settings, Trainer, Wording
-from ttslog.values import COUNT
+from ttslog.values import COUNT, NUMBER
 
 _TRAIN_PAIRS = Pairs(PHRASE, ": ", decimals=5)
 _EVAL_PAIRS = Pairs(PHRASE, ": ", decimals=3)
@@ -51,6 +52,11 @@ class StyleTtsReader(LineReader):
             epoch_first_step=self._epochs.first_step,
             epoch_steps=length,
         )
+
+    @marker("Time elasped: ", rf"({NUMBER})(?=\s)")
+    def _time_into_epoch(self, seconds: str) -> None:
+        if self._index and 0 < float(seconds) < math.inf:
+            self.advance(step_seconds=float(seconds) / self._index)
 
     @marker("Validation ", rf"(?:mel )?loss: {REST_OF_LINE}")
     def _validation(self, rest: str) -> None:

@@ -108,6 +108,7 @@ TRAINER = Trainer(
     name="tensorboard",
     title="TensorBoard events",
     reader=EventReader,
+    write_delay=120,
     checkpoint_names=("checkpoints/*.ckpt", "checkpoint-[0-9]*", "G_*.pth"),
     checkpoint_number=r"epoch=(?P<epoch>\d{1,9})|(?:^checkpoint-|^G_(?!233333))(?P<step>\d{1,15})",
     role=lightning.role,

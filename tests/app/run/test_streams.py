@@ -34,7 +34,7 @@ def test_events_change_nothing_that_a_coqui_log_says(tmp_path):
         look(tmp_path, "trainer_0_log.txt", COQUI, events(*tags, "TrainIterStats/loss_mel", value=math.nan))
     )
     assert beside["metrics"]["train"].pop("loss_mel")["count"] == 2
-    assert beside == alone
+    assert beside | {"eta_seconds": None} == alone, "only the clock is borrowed, since this log has none"
 
 
 def test_events_do_not_take_over_a_coqui_log_that_has_no_step_yet(tmp_path):
@@ -68,3 +68,7 @@ def test_a_capture_of_an_earlier_launch_does_not_end_this_one(tmp_path):
     look(tmp_path, "out.log", PIPER + CRASH, events("loss_gen_all"))
     os.utime(tmp_path / "out.log", (1e9, 1e9))
     assert report(Monitor(LocalSource(str(tmp_path))).report())["status"] == "running"
+
+
+def test_a_log_with_no_clock_takes_its_pace_from_its_events(tmp_path):
+    assert report(look(tmp_path, "out.log", LOGS["fastspeech2"], events("Loss/mel_loss")))["eta_seconds"] == 700

@@ -39,6 +39,16 @@ def test_pipers_options_say_how_long_is_left():
     assert (result["trainer"], result["step"], result["eta_seconds"]) == ("piper", 15, 25 * 0.5)
 
 
+def test_old_lightnings_smoothed_loss_is_a_sample_once_per_window():
+    def samples(postfix):
+        log = BANNER + "".join(bar("Epoch 0: ", count, 90, postfix) for count in range(1, 50))
+        series = read(log).state.run.headline("train")
+        return [*series.steps[:25][series.samples(0, 25)], *series.steps[25:][series.samples(25, 49)]]
+
+    assert samples(", loss=1.5, v_num=0") == [1, 20, 40]
+    assert samples(", v_num=0, loss=1.5") == list(range(1, 50))
+
+
 def test_lightnings_rich_bar():
     line = "Epoch 1/3  ━━━╺━━ 6/10 0:00:03 • 0:00:02 2.00it/s v_num: 1.000 loss/train_step: 0.245 loss/val_epoch: 0.5\n"
     snapshot = read(BANNER + line)
@@ -82,4 +92,5 @@ def test_trainer_state():
     result = report(read(json.dumps(state)))
     assert (result["step"], result["records"], result["health"]) == (10, {"train": 2, "eval": 1}, "critical")
     assert result["checkpoints"] == [{"step": 5, "path": "out/checkpoint-5", "best": True, "exists": None}]
+    assert report(read(json.dumps(dict(reversed(state.items()))))) == result
     assert "not a whole trainer_state.json" in read(json.dumps(state)[:-9]).state.seen.problem

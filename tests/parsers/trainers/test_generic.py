@@ -24,6 +24,8 @@ CURVE = [(1000, 2.5), (2000, 1.25)]
         '{"_step": 1000, "train": {"loss": 2.5}}\nnoise\n{"_step": 2000, "train": {"loss": 1.25}, "note": "x"}\n',
         '{"step": 1000, "name": "loss", "value": 2.5}\n{"step": 2000, "name": "loss", "value": 1.25}\n',
         "split,step,metric,value\ntrain,1000,loss,2.5\neval,1000,loss,9\ntrain,2000,loss,1.25\n",
+        "step;loss\n1.000;2,5\n2 000;1,25\n",
+        '[\n {"step": 1000,\n  "loss": 2.5},\n {"step": "2000", "loss": "1.25"}\n]\n',
         "My run\n\nStep;loss\n1000;2,5\n\n2000;1,25\n",
         'step,loss\n"1,000",2.5\n"2,000","1.25"',
         "\ufeffstep\tloss\n1000\t2.5\n2000\t1.25\n",

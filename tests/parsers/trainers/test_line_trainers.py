@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support.trainer_logs import LOGS, paddle_step, styletts_step
+from support.trainer_logs import LOGS, bar, paddle_step, styletts_step
 from support.watching import points, read, report
 from ttslog.events import Topic
 from ttslog.roles import Role
@@ -46,6 +46,12 @@ def test_styletts2s_second_stage_pairs_validation_with_its_own_names():
     assert report(snapshot)["status"] == "finished"
 
 
+def test_a_console_with_no_timestamps_still_gives_the_time_left():
+    styletts2 = "Epoch [1/2], Step [10/30], Mel Loss: 0.50000\nTime elasped: 20.0\n"
+    assert report(read(styletts2))["eta_seconds"] == pytest.approx(50 * 2)
+    assert report(read(LOGS["fastspeech2"] + bar("Training: ", 200, 900)))["eta_seconds"] == 700 * 0.5
+
+
 def test_a_last_line_with_all_its_decimals_needs_no_line_break():
     assert points(read(LOGS["fastspeech2"].rstrip()), "Mel PostNet Loss")[-1] == (200, 1.625)
 
@@ -56,6 +62,7 @@ def test_kantts_notes_that_its_first_mean_is_partial():
         "(Steps: 50) train/TotalLoss = 0.0400.\nKanTtsSAMBERT learning rate: 0.000082\n"
     )
     assert [note.numbers for note in snapshot.state.run.main.notes[Topic.PARTIAL_MEAN]] == [(50,)]
+    assert snapshot.state.run.headline("train").samples(0, 1).tolist() == [False]
     assert points(snapshot, "lr") == [(50, 0.000082)]
 
 

@@ -102,7 +102,8 @@ def _failed_starts(state: RunState, indexes: list[int]) -> Alert:
     launch, count = state.run.main.launches[indexes[-1]], len(indexes)
     sure = count >= _SURELY_NOT_BY_HAND or state.outcome(indexes[-1]) is Outcome.CRASHED
     who = "The start" if count == 1 else f"{count:,} starts"
-    message = f"{who} failed{'' if sure else ' or was interrupted'} before any step, {_PHASES[launch.progress.phase]}."
+    doubt = "" if sure else f" or {'was' if count == 1 else 'were'} interrupted"
+    message = f"{who} failed{doubt} before any step, {_PHASES[launch.progress.phase]}."
     advice = sentences(_LOADER_CAUSES if launch.progress.phase is Phase.LOADER else "", _SEE_THE_ERROR)
     alert = _alert(state, indexes[-1], "failed-start", Severity.CRITICAL if sure else Severity.WARNING, message, advice)
     return _with_cause(state, alert)

@@ -1,0 +1,149 @@
+"""Times the real dashboard in a pseudo-terminal, from a key to the last byte of its repaint.
+
+    python benchmarks/interaction.py [--records N] [--runs N]
+
+4,300,000 records make a log of 1 GB. Exits 1 if a target is missed. It needs Linux, for the peak memory.
+"""
+
+import argparse
+import fcntl
+import os
+import pty
+import re
+import select
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "demo_logs"))
+import coqui_writer as coqui
+
+COLUMNS, ROWS = 160, 45
+QUIET = 0.2  # seconds without output that end a repaint
+LEFT, RIGHT, PAGE_UP, HOME = "\x1b[D", "\x1b[C", "\x1b[5~", "\x1b[H"
+NAMES = ("loss", "log_mle", "loss_dur", "grad_norm", "current_lr", "step_time", "loader_time")
+TARGETS = {"cursor, p95 ms": 30, "zoom, p95 ms": 100, "table of runs up, s": 1}
+
+
+class Dashboard:
+    def __init__(self, terminal: int, process: subprocess.Popen[bytes], started: float) -> None:
+        self._terminal, self._process, self.started = terminal, process, started
+
+    def wait_for(self, pattern: str) -> float:
+        """Gives the time at which the output matched."""
+        output = b""
+        while not re.search(pattern.encode(), output):
+            if not select.select([self._terminal], [], [], 300)[0]:
+                sys.exit(f"{pattern!r} was never shown")
+            output = output[-200:] + os.read(self._terminal, 1 << 16)
+        return time.monotonic()
+
+    def settle(self) -> tuple[float, int]:
+        """When the last byte came, and how many there were."""
+        last, count = time.monotonic(), 0
+        while select.select([self._terminal], [], [], QUIET if count else 5 * QUIET)[0]:
+            count += len(os.read(self._terminal, 1 << 16))
+            last = time.monotonic()
+        return last, count
+
+    def type(self, keys: str) -> float:
+        pressed = time.monotonic()
+        os.write(self._terminal, keys.encode())
+        return pressed
+
+    def time_keys(self, name: str, keys: Iterable[str]) -> dict[str, float]:
+        delays, sizes = [], []
+        for key in keys:
+            pressed = self.type(key)
+            painted, size = self.settle()
+            if not size:
+                sys.exit(f"{name}: {key!r} painted nothing")
+            delays.append(1000 * (painted - pressed))
+            sizes.append(size)
+        return {f"{name}, p95 ms": float(np.percentile(delays, 95)), f"{name}, median bytes": float(np.median(sizes))}
+
+    def peak_mib(self) -> float:
+        return int(Path(f"/proc/{self._process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Dashboard]:
+    terminal, other_end = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
+    settings = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "XDG_CONFIG_HOME": str(path.parent)}
+    started, command = time.monotonic(), [sys.executable, "-m", "ttswatch", str(path)]
+    with subprocess.Popen(command, stdin=other_end, stdout=other_end, stderr=other_end, env=settings) as process:
+        try:
+            yield Dashboard(terminal, process, started)
+        finally:
+            process.kill()
+    os.close(terminal)
+    os.close(other_end)
+
+
+def write_log(path: Path, records: int) -> None:
+    """Its one spike is at a third of the way."""
+    chance, block = np.random.default_rng(0), coqui.step(123456789, dict.fromkeys(NAMES, "{:.5f}"), "0/1")
+    block = block.replace("123456789", "{}")
+    path.parent.mkdir(parents=True)
+    with path.open("w") as file:
+        file.write(coqui.startup() + coqui.epoch(0, 1000))
+        for first in range(0, records, 50_000):
+            steps = np.arange(first, min(records, first + 50_000))
+            values = chance.lognormal(0, 0.05, (len(steps), len(NAMES))) * [1, 0.7, 0.3, 5, 1e-3, 0.5, 0.01]
+            values[:, :3] *= 1 + 1 / (1 + 20 * steps[:, None] / records)
+            values[steps == records // 3, 0] = 54.321
+            file.writelines(block.format(step, *row) for step, row in zip(steps.tolist(), values.tolist(), strict=True))
+
+
+def one_big_log(folder: Path, records: int) -> dict[str, float]:
+    log = folder / "big" / "trainer_0_log.txt"
+    write_log(log, records)
+    with opened(log) as dashboard:
+        found = {
+            "log, MB": log.stat().st_size / 1e6,
+            "curves up, s": dashboard.wait_for("grad norm") - dashboard.started,
+        }
+        dashboard.settle()
+        found |= dashboard.time_keys("cursor", [LEFT] * 50 + [RIGHT] * 10)
+        found |= dashboard.time_keys("zoom", ("+" * 12 + "-" * 12 + "+-" * 8))
+        before = dashboard.peak_mib()
+        dashboard.time_keys("opening", "l")
+        found |= dashboard.time_keys("log page", [PAGE_UP] * 30 + [HOME])
+        pressed = dashboard.type("/no such text\r")
+        found["search of the whole log, s"] = dashboard.wait_for("not.found") - pressed
+        return found | {"peak MiB": dashboard.peak_mib(), "of that for the log view": dashboard.peak_mib() - before}
+
+
+def many_runs(folder: Path, runs: int) -> dict[str, float]:
+    for number in range(runs):
+        log = folder / "many" / f"run-{number:03}" / "trainer_0_log.txt"
+        write_log(log, 2000)
+        os.utime(log, (time.time() - 86400 - number,) * 2)
+    with opened(folder / "many") as dashboard:
+        found = {"table of runs up, s": dashboard.wait_for(r"run-0\d\d[^$]*Compare") - dashboard.started}
+        return found | {"table filled in, s": dashboard.settle()[0] - dashboard.started}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--records", type=int, default=1_000_000)
+    parser.add_argument("--runs", type=int, default=200)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        found = one_big_log(Path(folder), options.records) | many_runs(Path(folder), options.runs)
+    for name, value in found.items():
+        print(f"{name:<30}{value:>10.2f}{f'   target {TARGETS[name]}' if name in TARGETS else ''}")
+    return int(any(found[name] > target for name, target in TARGETS.items()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
