@@ -33,9 +33,11 @@ def bar(description: str, count: int, total: int, postfix: str = "", unit: str =
 
 
 def coqui(step: int, v: float) -> str:
-    fields = terms("     | > {0}: {1:.5f}  ({1:.5f})\n", "loss,log_mle,loss_dur,grad_norm", v, "")
-    timings = "     | > current_lr: 0.00021 \n" + terms("     | > {}_time: {:.5f}  (0.70000)\n", "step,loader", 0.7, "")
-    return f"\n   --> STEP: {within(step)[1] - 1}/{EPOCH} -- GLOBAL_STEP: {step - 1}\n{fields}{timings}"
+    """Glow-TTS under today's Trainer: bold headings with a time, and every digit of each value."""
+    fields = terms("     | > {0}: {1}  ({1})\n", "current_lr,loss,log_mle,loss_dur,grad_norm", v, "")
+    timings = terms("     | > {0}_time: {1:.4f}  ({1})\n", "step,loader", 0.7, "")
+    heading = f"TIME: {stamp(step)} -- STEP: {within(step)[1] - 1}/{EPOCH} -- GLOBAL_STEP: {step - 1}"
+    return f"\n\x1b[1m   --> {heading}\x1b[0m\n{fields}{timings}"
 
 
 def paddlespeech(step: int, v: float) -> str:

@@ -20,6 +20,7 @@ Ints: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.int64]]
 Bools: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
 Split: TypeAlias = Literal["train", "eval"]
 SPLITS: tuple[Split, ...] = ("train", "eval")
+MOST_METRICS = 1000  # of one split in one stream; each takes 10 bytes for every record
 
 
 class UnreadableError(Exception):
@@ -49,6 +50,16 @@ class Records:
     positions: Ints
     times: Floats
     columns: dict[str, Column]
+
+    def part(self, rows: slice) -> Records:
+        """With the metrics that it has, in the order in which they first come."""
+        firsts = {name: int(column.present[rows].argmax()) for name, column in self.columns.items()}
+        columns = {
+            name: Column(column.values[rows], column.present[rows], column.spoiled_mean[rows])
+            for name in sorted(firsts, key=firsts.__getitem__)
+            if (column := self.columns[name]).present[rows][firsts[name]]
+        }
+        return Records(self.split, self.steps[rows], self.positions[rows], self.times[rows], columns)
 
 
 class Launch(NamedTuple):
@@ -113,6 +124,13 @@ class Note(NamedTuple):
     numbers: tuple[float, ...] = ()
 
 
+class Skipped(NamedTuple):
+    """Lines or values that looked like records, and could not be read or were past a limit."""
+
+    position: int  # of the first
+    total: int
+
+
 class Frame(NamedTuple):
     file: str
     line: int | None
@@ -144,4 +162,4 @@ class End(NamedTuple):
     folder_removed: bool = False
 
 
-Event: TypeAlias = Recognised | Records | Launch | Progress | Epoch | Checkpoint | Note | Failure | End
+Event: TypeAlias = Recognised | Records | Launch | Progress | Epoch | Checkpoint | Note | Skipped | Failure | End

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ttslog.events import End, Event, Failure, Progress, UnreadableError
+from ttslog.events import End, Event, Failure, Progress, Skipped, UnreadableError
 from ttslog.parser import TextParser
 from ttslog.text import clean
 from ttslog.trainer import Trainer
@@ -30,7 +30,7 @@ def read_notebook(source: str, trainer: Trainer | None = None) -> Document:
     for data in texts:
         found = parser.feed(data) + parser.flush()
         # An error in a cell that did no training says nothing about the run.
-        if not all(isinstance(event, Failure | End | Progress) for event in found):
+        if not all(isinstance(event, Failure | End | Progress | Skipped) for event in found):
             events += found
     return Document(events, clean(b"".join(texts).decode()))
 

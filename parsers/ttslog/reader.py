@@ -12,6 +12,8 @@ class TextReader(Scanner):
     A reader is deep-copied to peek at unfinished input, so its state is small and holds no closures.
     """
 
+    record_leads: tuple[str, ...] = ()  # a line with one of these and a digit is counted if no marker can read it
+
     def __init__(self) -> None:
         super().__init__()
         self.out = Recorder()
@@ -22,6 +24,9 @@ class TextReader(Scanner):
 
     def before_ending(self) -> None:
         """An error or an ending comes next: hand over any record that is being held back."""
+
+    def skip(self) -> None:
+        self.out.skip(self.position)
 
     def end(self, outcome: Outcome, folder_removed: bool = False) -> None:
         self.before_ending()

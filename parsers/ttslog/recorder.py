@@ -1,11 +1,28 @@
 """Collects what a reader finds, and turns its rows into batches of columns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ttslog.events import SPLITS, Checkpoint, Column, End, Epoch, Event, Failure, Launch, Note, Progress, Records, Split
+from ttslog.events import (
+    MOST_METRICS,
+    SPLITS,
+    Checkpoint,
+    Column,
+    End,
+    Epoch,
+    Event,
+    Failure,
+    Launch,
+    Note,
+    Progress,
+    Records,
+    Skipped,
+    Split,
+)
 from ttslog.roles import DERIVED_STEP_TIME, Role, role_by_name
 
 Values = Sequence[str] | Sequence[float]
@@ -23,21 +40,20 @@ class _Rows:
         self.positions: list[int] = []
         self.times: list[float] = []
         self.groups: dict[tuple[str, ...], tuple[list[int], list[str | float]]] = {}
-        self.spoiled_means: list[tuple[int, str]] = []
 
-    def to_records(self, split: Split) -> Records:
+    def to_records(self, split: Split, admit: Callable[[str, int], bool]) -> Records:
         count = len(self.steps)
         columns: dict[str, Column] = {}
         for names, (row_list, values) in self.groups.items():
             rows = np.array(row_list)
             table = np.fromiter(map(float, values), np.float64, len(values)).reshape(len(rows), len(names))
             for index, name in enumerate(names):
+                if not admit(name, len(rows)):
+                    continue
                 if name not in columns:
                     columns[name] = _blank_column(count)
                 columns[name].values[rows] = table[:, index]
                 columns[name].present[rows] = True
-        for row, name in self.spoiled_means:
-            columns[name].spoiled_mean[row] = True
         return Records(
             split, np.array(self.steps, np.int64), np.array(self.positions, np.int64), np.array(self.times), columns
         )
@@ -82,23 +98,16 @@ class Recorder:
         self.last_steps: dict[Split, int] = {}
         self._reported_progress: Progress | None = None  # until the first launch
         self._rows = {split: _Rows() for split in SPLITS}
+        self._stretch: tuple[Records, slice] | None = None  # of train records that came as columns
+        self._names: dict[Split, set[str]] = {split: set() for split in SPLITS}
+        self._skipped: Skipped | None = None
         self._events: list[Event] = []
 
     def record(
-        self,
-        split: Split,
-        position: int,
-        step: int,
-        names: tuple[str, ...],
-        values: Values,
-        time: float = math.nan,
-        spoiled_means: Sequence[str] = (),
+        self, split: Split, position: int, step: int, names: tuple[str, ...], values: Values, time: float = math.nan
     ) -> None:
-        last = self.last_steps.get(split, step)
-        if step < last and split == "eval" and "train" in self.last_steps:
-            step = last  # only training says that a run went back; an eval's step may be an estimate
-        elif step < last or (not self.in_launch and (split == "train" or not self.last_steps)):
-            self.launch(position, self.progress)
+        if not self.in_launch or step < self.last_steps.get(split, step):
+            step = self._after_a_break(split, position, step)
         self.last_steps[split] = step
         rows = self._rows[split]
         row = len(rows.steps)
@@ -110,8 +119,31 @@ class Recorder:
             group = rows.groups[names] = ([], [])
         group[0].append(row)
         group[1].extend(values)
-        if spoiled_means:
-            rows.spoiled_means += [(row, name) for name in spoiled_means]
+
+    def record_stretch(self, records: Records, first: int, stop: int) -> None:
+        """Train records that are columns already. Their steps must rise."""
+        self._after_a_break("train", int(records.positions[first]), int(records.steps[first]))
+        self.last_steps["train"] = int(records.steps[stop - 1])
+        if self._rows["train"].steps:
+            self._close_batches()
+        if self._stretch and self._stretch[0] is records and self._stretch[1].stop == first:
+            first = self._stretch[1].start
+        else:
+            self._close_stretch()
+        self._stretch = records, slice(first, stop)
+
+    def _after_a_break(self, split: Split, position: int, step: int) -> int:
+        """The step to record."""
+        last = self.last_steps.get(split, step)
+        if step < last and split == "eval" and "train" in self.last_steps:
+            return last  # only training says that a run went back; an eval's step may be an estimate
+        if step < last or (not self.in_launch and (split == "train" or not self.last_steps)):
+            self.launch(position, self.progress)
+        return step
+
+    def skip(self, position: int, count: int = 1) -> None:
+        first, total = self._skipped or (position, 0)
+        self._skipped = Skipped(min(first, position), total + count)
 
     def launch(self, position: int, progress: Progress = Progress()) -> None:  # noqa: B008 - immutable
         self._close_batches()
@@ -138,17 +170,36 @@ class Recorder:
 
     def take(self) -> list[Event]:
         self._close_batches()
-        events, self._events = self._events, []
+        events = [*self._events, *filter(None, [self._skipped])]
+        self._events, self._skipped = [], None
         return events
 
     def _close_batches(self) -> None:
+        self._close_stretch()
         for split, rows in self._rows.items():
             if rows.steps:
-                records = rows.to_records(split)
-                if split == "train":
-                    self._timer.add_to(records)
-                self._events.append(records)
+                self._hand_over(rows.to_records(split, partial(self._admit, split, rows.positions[0])))
                 self._rows[split] = _Rows()
         if self._reported_progress not in (None, self.progress):
             self._events.append(self.progress)
             self._reported_progress = self.progress
+
+    def _close_stretch(self) -> None:
+        if self._stretch:
+            records, self._stretch = self._stretch[0].part(self._stretch[1]), None
+            admit = partial(self._admit, "train", int(records.positions[0]))
+            columns = {name: each for name, each in records.columns.items() if admit(name, int(each.present.sum()))}
+            self._hand_over(replace(records, columns=columns))
+
+    def _admit(self, split: Split, position: int, name: str, count: int) -> bool:
+        names = self._names[split]
+        if len(names) < MOST_METRICS:
+            names.add(name)
+        elif name not in names:
+            self.skip(position, count)
+        return name in names
+
+    def _hand_over(self, records: Records) -> None:
+        if records.split == "train":
+            self._timer.add_to(records)
+        self._events.append(records)

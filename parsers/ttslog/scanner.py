@@ -3,15 +3,24 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from itertools import chain
-from typing import Any, TypeVar
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
 
 Handler = Callable[..., None]
 _H = TypeVar("_H", bound=Handler)
-_Routes = dict[int | None, tuple[Handler, slice]]
+Marker = tuple[int, int, Handler, tuple[Any, ...]]  # where it starts and ends in the text, its method and arguments
 
 LONGEST_BLOCK = 1 << 20
 _LOOKBACK = 400
+_LITERAL_START = r"[^\\.^$*+?{}\[\]|()]*(?![*?{])"
+
+
+class _Search(NamedTuple):
+    """For all markers with one lead."""
+
+    needs: set[str]  # characters of the lead; the lack of one is found ten times as fast as the lack of the lead
+    pattern: re.Pattern[str]
+    routes: dict[int | None, tuple[Handler, slice]]
 
 
 def marker(lead: str, rest: str = "") -> Callable[[_H], _H]:
@@ -29,23 +38,26 @@ def marker(lead: str, rest: str = "") -> Callable[[_H], _H]:
 
 
 @cache
-def _compile(reader: type) -> dict[re.Pattern[str], _Routes]:
+def _compile(reader: type) -> list[_Search]:
     methods = {name: method for base in reversed(reader.__mro__) for name, method in vars(base).items()}
     by_lead: dict[str, list[tuple[str, Handler]]] = {}
     for method in methods.values():
         for lead, rest in getattr(method, "markers", ()):
             by_lead.setdefault(lead, []).append((rest, method))
-    compiled = {}
+    for lead in getattr(reader, "record_leads", ()):
+        by_lead.setdefault(lead, []).append((r"(?=\d[^\n]{0,4000}\n)", methods["skip"]))
+    searches = []
     for lead, markers in by_lead.items():
         # An empty group closes each alternative, so `lastindex` names the one that matched.
         alternatives = [f"(?:{rest})(?P<_{index}>)" for index, (rest, _) in enumerate(markers)]
         pattern = re.compile(f"{lead}(?:{'|'.join(alternatives)})", re.ASCII)
         ends = [pattern.groupindex[f"_{index}"] for index in range(len(markers))]
-        compiled[pattern] = _Routes(
-            (end, (method, slice(start, end - 1)))
+        routes: dict[int | None, tuple[Handler, slice]] = {
+            end: (method, slice(start, end - 1))
             for start, end, (_, method) in zip([0, *ends], ends, markers, strict=False)
-        )
-    return compiled
+        }
+        searches.append(_Search(set(re.findall(_LITERAL_START, lead)[0]), pattern, routes))
+    return searches
 
 
 class Scanner:
@@ -60,20 +72,28 @@ class Scanner:
         self._block_text = ""
 
     def scan(self, text: str, position: int) -> None:
-        self._text, self._text_position = text, position
+        self.handle(self.find_markers(text), text, position)
+
+    def find_markers(self, text: str) -> list[Marker]:
         reader: type = type(self)
-        routes = _compile(reader)
+        markers: list[Marker] = []
+        for needs, pattern, routes in _compile(reader):
+            for match in pattern.finditer(text) if all(map(text.__contains__, needs)) else ():
+                method, groups = routes[match.lastindex]
+                markers.append((match.start(), match.end(), method, match.groups()[groups]))
+        return markers
+
+    def handle(self, markers: list[Marker], text: str, position: int) -> None:
+        self._text, self._text_position = text, position
         cursor = 0
-        for match in sorted(chain.from_iterable(pattern.finditer(text) for pattern in routes), key=re.Match.start):
-            start, end = match.span()
+        for start, end, method, arguments in sorted(markers, key=itemgetter(0)):
             if start < cursor:
                 continue
             if self._block:
                 self.close_block(text[cursor:start])
             cursor = end
             self.position = position + start
-            method, groups = routes[match.re][match.lastindex]
-            method(self, *match.groups()[groups])
+            method(self, *arguments)
         if self._block:
             self._block_text = (self._block_text + text[cursor:])[:LONGEST_BLOCK]
         self._earlier, self._text = (self._earlier + text[-_LOOKBACK:])[-_LOOKBACK:], ""

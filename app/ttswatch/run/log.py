@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ttslog import events
-from ttslog.events import SPLITS, Checkpoint, End, Epoch, Failure, Note, Outcome, Progress, Split, Topic
+from ttslog.events import SPLITS, Checkpoint, End, Epoch, Failure, Note, Outcome, Progress, Skipped, Split, Topic
 from ttslog.trainer import UNKNOWN
 from ttslog.trainers import tensorboard
 from ttswatch.run.table import Table
@@ -42,6 +42,7 @@ class Log:
         self.epochs: list[Epoch] = []
         self.checkpoints: list[Checkpoint] = []
         self.notes: dict[Topic, list[Note]] = {topic: [] for topic in Topic}
+        self.skipped: Skipped | None = None
 
     def fork(self) -> Log:
         twin = copy.copy(self)
@@ -59,6 +60,9 @@ class Log:
                     self.checkpoints.append(event)
                 case Note():
                     self.notes[event.topic].append(event)
+                case Skipped():
+                    first, total = self.skipped or (event.position, 0)
+                    self.skipped = Skipped(min(first, event.position), total + event.total)
                 case events.Recognised():
                     self._clear()
                     self.trainer, self.of_events = event.trainer, event.trainer is tensorboard.TRAINER

@@ -84,7 +84,7 @@ def test_a_crash_rings_although_its_job_goes_on(live):
         (HEALTHY, -9, "crashed", "Crashed after step 39: it was ended by SIGKILL.", True),
         (HEALTHY, 4, "crashed", "Crashed after step 39: it exited with status 4.", True),
         (HEALTHY, -15, "stopped", "Stopped after step 39: it was ended by SIGTERM.", True),
-        (HEALTHY, 130, "stopped", "Stopped after step 39: it exited with status 130.", False),
+        (HEALTHY, 130, "stopped", "Stopped after step 39: it was interrupted.", False),
         (HEALTHY + traceback("ValueError: no"), 0, "crashed", "Crashed after step 39: ValueError: no (train", False),
         (OLD_COQUI + KEPT, 0, "stopped", "Training was interrupted after step 1.", False),
         ("", 1, "crashed", "The start failed before any step, while setting up: it exited with status 1.", True),

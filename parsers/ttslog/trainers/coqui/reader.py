@@ -1,20 +1,26 @@
 """Coqui's output, framed by its markers and not by lines, since pastes lose their line breaks."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
-from ttslog.events import Checkpoint, Epoch, Note, Outcome, Phase, Topic
-from ttslog.reader import TextReader
-from ttslog.scanner import marker
-from ttslog.trainers.coqui import fields
-from ttslog.trainers.coqui.steps import StepCounter
-from ttslog.values import COUNT, TIMESTAMP, seconds
+import numpy as np
 
-# Metric lines, by far the most common, nearly all begin in lower case.
-_HEADING = "> (?![a-z])"
+from ttslog.events import Checkpoint, Epoch, Ints, Note, Outcome, Phase, Records, Topic
+from ttslog.reader import TextReader
+from ttslog.scanner import Marker, marker
+from ttslog.trainers.coqui.blocks import LONGEST_BLOCK, Blocks
+from ttslog.trainers.coqui.steps import StepCounter
+from ttslog.values import COUNT, NUMBER, TIMESTAMP, seconds
+
+_HEADING = "> (?=[A-Z0-9])"
 _WEIGHTS = r"([^\n>]{1,1000}?\.pth(?:\.tar)?)(?=\s|\Z)"
 _FOLDER = re.compile(r"\s*--> (\S[^\n>]{0,1000}?) *(?:\n| >)")
 _STEP_IN_NAME = re.compile(rf"_({COUNT})\.pth(?:\.tar)?$")
+_ONE_LINE_FIELD = re.compile(rf"\b(\w{{1,100}}): ?({NUMBER})(?=\s)", re.ASCII)
+_FULL_PRECISION = re.compile(r"\((?:tensor|-?\d+\.\d{6,}\))")
+_BLOCK_OPENING = 600  # characters, which show the era of a step's block
+_RATE_WITH_MEAN = re.compile(r"[^|]{0,200}\| > current_lr\w*: \S+ +\(")
 
 
 class _Evaluation(NamedTuple):
@@ -22,9 +28,19 @@ class _Evaluation(NamedTuple):
     values: dict[str, float]
 
 
+class _Piece(NamedTuple):
+    """The text that is being read."""
+
+    text: str
+    position: int
+    blocks: Blocks
+
+
 class CoquiReader(TextReader):
     def __init__(self) -> None:
         super().__init__()
+        self._piece: _Piece | None = None
+        self._open_block = "", 0  # the last block, and its position, until something shows that it has ended
         self._steps = StepCounter()
         self._started_again: int | None = None  # where, if it is not yet known whether that was a relaunch
         self._restored_step: int | None = None
@@ -34,6 +50,27 @@ class CoquiReader(TextReader):
         self._epoch_summarised = False
         self._eval_batches: dict[str, list[float]] = {}
         self._held_evaluation: _Evaluation | None = None
+
+    def scan(self, text: str, position: int, last: bool = False) -> None:
+        text, position = self._open_block[0] + text, position - len(self._open_block[0])
+        markers = self.find_markers(text)
+        starts = sorted(each[0] for each in markers)
+        blocks = Blocks(text, starts)
+        openers = CoquiReader._eval_batch, CoquiReader._summary
+        newest = max([*blocks.headings.starts[-1:].tolist(), *(each[0] for each in markers if each[2] in openers), -1])
+        is_open = max([0, *starts[-1:], len(text) - LONGEST_BLOCK]) <= newest
+        end = newest if is_open and not last else len(text)
+        self._open_block, self._piece = (text[end:], position + end), _Piece(text, position, blocks)
+        markers += _stretches(*blocks.steps(position), blocks, starts, end)
+        self.handle([each for each in markers if each[0] < end], text[:end], position)
+        self._piece = None
+        unfinished = text.rfind(">") if not text.endswith("\n") else end
+        if count := int(blocks.garbled.searchsorted(min(end, unfinished))):
+            self.out.skip(position + int(blocks.garbled[0]), count)
+
+    def _values_here(self) -> dict[str, float]:
+        assert self._piece
+        return self._piece.blocks.values_under(self.position - self._piece.position)
 
     @marker(_HEADING, r"Training Environment:|Using CUDA: ")
     def _startup(self) -> None:
@@ -101,22 +138,26 @@ class CoquiReader(TextReader):
     def _enter(self, phase: Phase) -> None:
         self.out.progress = self._steps.progress(phase)
 
-    @marker(_HEADING, rf"(?:TIME: ({TIMESTAMP}) -- )?STEP: ({COUNT})/({COUNT}) -- GLOBAL_STEP: ({COUNT})")
-    def _step(self, timestamp: str | None, index: str, total: str, step: str) -> None:
-        self.read_block(self._step_block, timestamp, int(index), int(total), int(step))
-
-    def _step_block(self, text: str, timestamp: str | None, index: int, total: int, step: int) -> None:
-        names, values, spoiled_means = fields.read_fields(text)
-        if names and self._begin_step(text, timestamp, index, total, step):
-            self.out.record("train", self.position, step, names, values, seconds(timestamp), spoiled_means)
+    def _stretch(self, records: Records, headings: Ints, first: int, stop: int) -> None:
+        """Only the first step of a stretch can tell anything new about the launch."""
+        assert self._piece
+        text, position, blocks = self._piece
+        for row in range(first, stop):
+            start, index, total, step = (int(column[headings[row]]) for column in blocks.headings[:4])
+            block = text[start : start + _BLOCK_OPENING].partition("-->")[0]
+            self.position = position + start
+            if self._begin_step(block, index, total, step):
+                self.out.record_stretch(records, row, stop)
+                self._steps.last = self.out.last_steps["train"]
+                return
 
     @marker(_HEADING, rf"Step:({COUNT})/({COUNT}) +GlobalStep:({COUNT})([^\n|>]{{1,2000}}\n?)")
     def _mozilla_step(self, index: str, total: str, step: str, line: str) -> None:
-        values = fields.read_one_line_fields(line)
-        if values and self._begin_step(line, None, int(index), int(total), int(step)):
+        values = dict(_ONE_LINE_FIELD.findall(line))
+        if values and self._begin_step(line, int(index), int(total), int(step)):
             self.out.record("train", self.position, int(step), tuple(values), list(values.values()))
 
-    def _begin_step(self, text: str, timestamp: str | None, index: int, total: int, step: int) -> bool:
+    def _begin_step(self, text: str, index: int, total: int, step: int) -> bool:
         """False for a repeat: two Trainers in one process write every block twice."""
         steps = self._steps
         if step == steps.last and not self._started_again and self.out.in_launch:
@@ -126,12 +167,12 @@ class CoquiReader(TextReader):
             self._record_mid_epoch_evaluation()
         self._started_again = None
         if step - index != steps.seen_first_step or self.out.progress.phase is not Phase.TRAINING:
-            if timestamp or fields.has_full_precision(text):
+            if text.startswith("> TIME") or _FULL_PRECISION.search(text):
                 self._logs_interrupts = True
             elif steps.last is None:
                 # Just after the block's start, where a log with its head cut off begins its launch.
                 self.out.mention(Note(self.position + 1, Topic.RATE_ROUNDED, numbers=(1e-5,)))
-            steps.see(index, total, step, totals_are_last=fields.has_rate_with_mean(text))
+            steps.see(index, total, step, totals_are_last=bool(_RATE_WITH_MEAN.match(text)))
             self._enter(Phase.TRAINING)
         steps.last = step
         return True
@@ -150,12 +191,8 @@ class CoquiReader(TextReader):
 
     @marker(_HEADING, r"STEP: \d+(?=\s)")
     def _eval_batch(self) -> None:
-        self.read_block(self._eval_batch_block)
-
-    def _eval_batch_block(self, text: str) -> None:
-        names, values, _ = fields.read_fields(text)
-        for name, value in zip(names, values, strict=True):
-            self._eval_batches.setdefault(name, []).append(float(value))
+        for name, value in self._values_here().items():
+            self._eval_batches.setdefault(name, []).append(value)
 
     def _record_mid_epoch_evaluation(self) -> None:
         """These get no summary, and their printed running means span earlier evaluations too."""
@@ -166,18 +203,14 @@ class CoquiReader(TextReader):
 
     @marker(_HEADING, r"EVAL PERFORMANCE")
     def _summary(self) -> None:
-        self.read_block(self._summary_block)
-
-    def _summary_block(self, text: str) -> None:
-        names, values, _ = fields.read_fields(text)
-        means = {name[4:]: float(value) for name, value in zip(names, values, strict=True) if name.startswith("avg_")}
+        means = {name[4:]: value for name, value in self._values_here().items() if name.startswith("avg_")}
         if means:
             # With run_eval off the summary holds training averages.
             self._summarise(means if self._saw_evaluation_heading or "step_time" not in means else {})
 
     @marker(_HEADING, r"Training Loss: \S+ +(Validation Loss: \S+\s)")
     def _mozilla_summary(self, text: str) -> None:
-        if loss := fields.read_one_line_fields(text).get("Loss"):
+        if loss := dict(_ONE_LINE_FIELD.findall(text)).get("Loss"):
             self._summarise({"PostnetLoss": float(loss)})
 
     def _summarise(self, means: dict[str, float]) -> None:
@@ -224,5 +257,20 @@ class CoquiReader(TextReader):
         self._release_evaluation()
 
     def finish(self) -> None:
+        if self._open_block[0]:
+            self.scan("", self._open_block[1] + len(self._open_block[0]), last=True)
         super().finish()
         self._release_evaluation()
+
+
+def _stretches(records: Records, headings: Ints, blocks: Blocks, markers: list[int], end: int) -> list[Marker]:
+    """A marker for each stretch of steps before `end` that rise within one epoch, with nothing else between them."""
+    starts, steps = blocks.headings.starts[headings], records.steps
+    breaks = (np.diff(steps) <= 0) | (np.diff(steps - blocks.headings.indexes[headings]) != 0)
+    breaks |= np.diff(np.searchsorted(markers, starts)) > 0
+    count = int(starts.searchsorted(end))
+    edges = sorted({0, *(np.flatnonzero(breaks[: max(0, count - 1)]) + 1).tolist(), count})
+    return [
+        (int(starts[first]), int(starts[stop - 1]) + 1, CoquiReader._stretch, (records, headings, first, stop))
+        for first, stop in pairwise(edges)
+    ]
