@@ -26,8 +26,10 @@ class Characters:
         return np.flatnonzero((self._codes == ord(one)) | (self._codes == ord(other)))
 
     def is_at(self, offsets: Ints, literal: str) -> Bools:
-        kind = f"u{len(literal)}" if len(literal) in (1, 2, 4, 8) else f"S{len(literal)}"
-        found: Bools = self._read(offsets, kind) == np.frombuffer(literal.encode(), kind)
+        found: Bools = self._codes.take(offsets + (len(literal) - 1)) == ord(literal[-1])
+        if literal[:-1] and found.any():
+            kind = f"u{len(literal)}" if len(literal) in (2, 4, 8) else f"S{len(literal)}"
+            found[found] = self._read(offsets[found], kind) == np.frombuffer(literal.encode(), kind)
         return found
 
     def is_one_of(self, offsets: Ints, characters: str) -> Bools:

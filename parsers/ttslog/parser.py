@@ -1,10 +1,10 @@
 """The incremental parser of a text stream, which finds the format from the content."""
 
 import copy
-import re
 from functools import cache
 
 from ttslog.events import Event, Recognised
+from ttslog.patterns import LazyPattern
 from ttslog.recorder import Recorder
 from ttslog.text import TextDecoder, record_start
 from ttslog.trainer import UNKNOWN, Trainer
@@ -14,9 +14,9 @@ _LONGEST_PREAMBLE = 1 << 20
 
 
 @cache
-def _signatures(generic: bool) -> list[tuple[re.Pattern[str], Trainer]]:
+def _signatures(generic: bool) -> list[tuple[LazyPattern, Trainer]]:
     return [
-        (re.compile(signature, re.ASCII), trainer)
+        (LazyPattern(signature), trainer)
         for trainer in TRAINERS.values()
         for signature in ([trainer.signature] if isinstance(trainer.signature, str) else trainer.signature)
         if signature and trainer.generic == generic
@@ -25,11 +25,12 @@ def _signatures(generic: bool) -> list[tuple[re.Pattern[str], Trainer]]:
 
 def recognise(text: str, generic: bool = False) -> tuple[int, Trainer] | None:
     """The known (or generic) trainer whose signature comes first in `text`, and where to start reading."""
-    first, end = None, len(text)
+    first = None
     for pattern, trainer in _signatures(generic):
-        if (match := pattern.search(text, 0, end)) and (first is None or match.start() < first[0]):
+        match = pattern.may_be_in(text) and pattern.compiled.search(text)
+        if match and (first is None or match.start() < first[0]):
             first = match.start(), trainer
-            end = text.find("\n", match.end()) + 1 or len(text)
+            text = text[: text.find("\n", match.end()) + 1 or len(text)]
     return first and (record_start(text, first[0] + 1), first[1])
 
 

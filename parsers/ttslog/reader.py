@@ -12,8 +12,6 @@ class TextReader(Scanner):
     A reader is deep-copied to peek at unfinished input, so its state is small and holds no closures.
     """
 
-    record_leads: tuple[str, ...] = ()  # a line with one of these and a digit is counted if no marker can read it
-
     def __init__(self) -> None:
         super().__init__()
         self.out = Recorder()

@@ -1,10 +1,11 @@
 """Finds a reader's markers in text and calls their methods in order."""
 
-import re
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
+
+from ttslog.patterns import LazyPattern
 
 Handler = Callable[..., None]
 _H = TypeVar("_H", bound=Handler)
@@ -12,15 +13,6 @@ Marker = tuple[int, int, Handler, tuple[Any, ...]]  # where it starts and ends i
 
 LONGEST_BLOCK = 1 << 20
 _LOOKBACK = 400
-_LITERAL_START = r"[^\\.^$*+?{}\[\]|()]*(?![*?{])"
-
-
-class _Search(NamedTuple):
-    """For all markers with one lead."""
-
-    needs: set[str]  # characters of the lead; the lack of one is found ten times as fast as the lack of the lead
-    pattern: re.Pattern[str]
-    routes: dict[int | None, tuple[Handler, slice]]
 
 
 def marker(lead: str, rest: str = "") -> Callable[[_H], _H]:
@@ -37,27 +29,35 @@ def marker(lead: str, rest: str = "") -> Callable[[_H], _H]:
     return declare
 
 
+class _Search(LazyPattern):
+    """For all markers with one lead. An empty group closes each, so `lastindex` names the one that matched."""
+
+    def __init__(self, lead: str, markers: list[tuple[str, Handler]]) -> None:
+        alternatives = [f"(?:{rest})(?P<_{index}>)" for index, (rest, _) in enumerate(markers)]
+        super().__init__(f"{lead}(?:{'|'.join(alternatives)})")
+        self._methods = [method for _, method in markers]
+
+    @cached_property
+    def _routes(self) -> dict[int | None, tuple[Handler, slice]]:
+        ends = [self.compiled.groupindex[f"_{index}"] for index in range(len(self._methods))]
+        spans = zip([0, *ends], ends, self._methods, strict=False)
+        return {end: (method, slice(start, end - 1)) for start, end, method in spans}
+
+    def markers_in(self, text: str) -> Iterator[Marker]:
+        routes = self._routes
+        for match in self.compiled.finditer(text):
+            method, groups = routes[match.lastindex]
+            yield match.start(), match.end(), method, match.groups()[groups]
+
+
 @cache
-def _compile(reader: type) -> list[_Search]:
+def _searches(reader: type) -> list[_Search]:
     methods = {name: method for base in reversed(reader.__mro__) for name, method in vars(base).items()}
     by_lead: dict[str, list[tuple[str, Handler]]] = {}
     for method in methods.values():
         for lead, rest in getattr(method, "markers", ()):
             by_lead.setdefault(lead, []).append((rest, method))
-    for lead in getattr(reader, "record_leads", ()):
-        by_lead.setdefault(lead, []).append((r"(?=\d[^\n]{0,4000}\n)", methods["skip"]))
-    searches = []
-    for lead, markers in by_lead.items():
-        # An empty group closes each alternative, so `lastindex` names the one that matched.
-        alternatives = [f"(?:{rest})(?P<_{index}>)" for index, (rest, _) in enumerate(markers)]
-        pattern = re.compile(f"{lead}(?:{'|'.join(alternatives)})", re.ASCII)
-        ends = [pattern.groupindex[f"_{index}"] for index in range(len(markers))]
-        routes: dict[int | None, tuple[Handler, slice]] = {
-            end: (method, slice(start, end - 1))
-            for start, end, (_, method) in zip([0, *ends], ends, markers, strict=False)
-        }
-        searches.append(_Search(set(re.findall(_LITERAL_START, lead)[0]), pattern, routes))
-    return searches
+    return [_Search(lead, markers) for lead, markers in by_lead.items()]
 
 
 class Scanner:
@@ -76,12 +76,7 @@ class Scanner:
 
     def find_markers(self, text: str) -> list[Marker]:
         reader: type = type(self)
-        markers: list[Marker] = []
-        for needs, pattern, routes in _compile(reader):
-            for match in pattern.finditer(text) if all(map(text.__contains__, needs)) else ():
-                method, groups = routes[match.lastindex]
-                markers.append((match.start(), match.end(), method, match.groups()[groups]))
-        return markers
+        return [each for search in _searches(reader) if search.may_be_in(text) for each in search.markers_in(text)]
 
     def handle(self, markers: list[Marker], text: str, position: int) -> None:
         self._text, self._text_position = text, position

@@ -51,5 +51,7 @@ def clean(text: str) -> str:
     """Drop escape codes and NUL padding; make every line end, and every redraw of a bar, a newline."""
     if "[" in text:
         text = _CODES.sub("", text)
-    text = text.replace("\x1b", "").replace("\0", "").replace("\xa0", " ")
+    for character, replacement in (("\x1b", ""), ("\0", ""), ("\xa0", " ")):
+        if character in text:  # far quicker than a replace that finds nothing
+            text = text.replace(character, replacement)
     return _RETURNS.sub("\n", text) if "\r" in text else text

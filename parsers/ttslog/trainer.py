@@ -72,8 +72,8 @@ class Trainer:
     name: str
     title: str
     reader: type[TextReader]
-    # A regex that only this trainer's output matches; reading starts on its line. Several that each begin with
-    # literal text are searched much faster than one with alternatives.
+    # Regexes that only this trainer's output matches; reading starts on the first one's line. Each should begin
+    # with literal text, which is what makes the search fast, and may have no `|` outside a group.
     signature: str | tuple[str, ...] = ""
     generic: bool = False  # gives way to any other trainer, however late that one's signature comes
     reads_preamble: bool = False  # its reader must see what came before the signature

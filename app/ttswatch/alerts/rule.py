@@ -18,7 +18,7 @@ from ttswatch.run.run import Run
 from ttswatch.run.series import Series
 from ttswatch.run.state import RunState
 
-_ROWS_AT_ONCE = 1 << 14  # bounds the memory that a long history takes
+_ROWS_AT_ONCE = 1 << 13  # bounds the memory that a long history takes
 
 
 class Rule:

@@ -4,6 +4,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
+import bottleneck
 import numpy as np
 
 from ttswatch.run.series import Series
@@ -33,7 +34,7 @@ class Finding(NamedTuple):
 @lru_cache(2)
 def trend_of(series: Series) -> Finding | None:
     """Compares the medians of the last two stretches, against their own scatter. None with too few values."""
-    steps, values = series.history()
+    steps, values, _ = series.track
     if not np.isfinite(values).all():
         steps, values = steps[np.isfinite(values)], values[np.isfinite(values)]
     if len(values) < _FEWEST[series.split]:
@@ -42,9 +43,9 @@ def trend_of(series: Series) -> Finding | None:
     stride = 1 + length // _MOST_SAMPLED
     both = values[-2 * length :]
     with np.errstate(all="ignore"):
-        earlier, recent = float(np.median(both[:length:stride])), float(np.median(both[length::stride]))
+        earlier, recent = float(bottleneck.median(both[:length:stride])), float(bottleneck.median(both[length::stride]))
         bends = np.diff(values[-max(2 * length, 8) :][-_MOST_SAMPLED:], 2)  # blind to a steady slope
-        scatter = 0.6 * float(np.median(np.abs(bends))) if len(bends) > 3 else 0.0
+        scatter = 0.6 * float(bottleneck.median(np.abs(bends))) if len(bends) > 3 else 0.0
     margin = max(_DEVIATIONS * scatter * (3.14 * stride / length) ** 0.5, _SMALLEST_CHANGE * abs(recent))
     best = int(values.argmin())
     if recent < earlier - margin:

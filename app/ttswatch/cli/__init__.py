@@ -6,9 +6,11 @@ import os
 import stat
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from ttswatch.cli.options import parse
 from ttswatch.cli.telling import INTERRUPTED, UNUSABLE, complain, tell
+from ttswatch.cli.tuning import tune
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,13 +49,15 @@ def _parse_without_harm(arguments: list[str]) -> argparse.Namespace:
 def _run(options: argparse.Namespace) -> int:
     pipes = {}
     for name in options.sources:
-        from ttswatch.sources.capture import capture_if_pipe
-
         try:
-            pipes[name] = capture_if_pipe(name)
+            if name == "-" or Path(name).is_fifo():
+                from ttswatch.sources.capture import capture_if_pipe
+
+                pipes[name] = capture_if_pipe(name)
         except OSError as error:
             complain(name, (error.strerror or "unreadable").lower())
             return UNUSABLE
+    tune()
     from ttswatch.cli.watching import run_sources
 
     return run_sources(options, pipes)

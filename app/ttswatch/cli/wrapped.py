@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ttswatch.cli.options import URLS_VARIABLE
 from ttswatch.cli.telling import INTERRUPTED, UNUSABLE, complain, has_screen, tell
+from ttswatch.cli.tuning import tune
 from ttswatch.sources.capture import Capture, NotStartedError, capture_command, running_captures
 from ttswatch.sources.spool import delete_spool
 
@@ -32,6 +33,7 @@ def run_wrapped(options: argparse.Namespace) -> int:
 
 def _attended(options: argparse.Namespace) -> int:
     """Someone is there to mend a mistake, so one is refused before anything is started."""
+    tune()
     from ttswatch.cli.settings import Settings
 
     settings = Settings(options)
@@ -109,6 +111,7 @@ def _unattended(options: argparse.Namespace) -> int:
 
 
 def _watch_aside(capture: Capture, options: argparse.Namespace) -> None:
+    tune()
     from ttswatch.cli.live import Display, follow
     from ttswatch.cli.reports import report
     from ttswatch.cli.settings import Settings

@@ -2,9 +2,9 @@
 
 import math
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
+import bottleneck
 import numpy as np
 
 from ttslog.roles import Role
@@ -66,7 +66,7 @@ def _epoch_seconds(run: Run) -> float | None:
         for earlier, later in pairwise(epochs)
         if later.number > earlier.number and later.time > earlier.time
     ]
-    return median(durations) if durations else None
+    return float(bottleneck.median(durations)) if durations else None
 
 
 def _recent_rows(log: Log, count: int) -> slice:
@@ -87,7 +87,7 @@ def recent_seconds(run: Run, role: Role) -> float | None:
     series = run.first(role)
     if series is None:
         return None
-    value = float(np.median(series.values[series.last_rows(_RECENT_RECORDS)]))
+    value = float(bottleneck.median(series.values[series.last_rows(_RECENT_RECORDS)]))
     return value if math.isfinite(value) else None
 
 

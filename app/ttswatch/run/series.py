@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,27 @@ from ttslog.events import Bools, Column, Floats, Ints, Split, Topic
 from ttslog.roles import Role
 from ttswatch.run.log import Log
 from ttswatch.run.table import Table
+
+
+class Track(NamedTuple):
+    """A series as it is drawn. It keeps the rows that have no value, since leaving them out takes a copy."""
+
+    steps: Ints
+    values: Floats
+    present: Bools
+
+    @classmethod
+    def of(cls, steps: Ints, values: Floats) -> Track:
+        return cls(steps, values, np.ones(len(steps), bool))
+
+    def points(self) -> tuple[Ints, Floats]:
+        steps, values, present = self
+        return (steps, values) if present.all() else (steps[present], values[present])
+
+    def ends(self) -> list[int]:
+        """The first and the last step that have a value, if any has."""
+        rows = self.present.tobytes()
+        return [int(self.steps[row]) for row in (rows.find(True), rows.rfind(True)) if row >= 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +91,20 @@ class Series:
             fair &= self.table.positions[start:end] != note.position - 1
         return fair
 
-    def history(self) -> tuple[Ints, Floats]:
-        """Steps and values as one run, in order of step, without the branches that a resume abandoned."""
-        kept = self.present.copy() if len(self.log.launches) > 1 else self.present
-        for launch, cutoff in enumerate(self.log.cutoffs()[:-1]):
+    @cached_property
+    def track(self) -> Track:
+        """As one run, in order of step, without the branches that a resume abandoned."""
+        spans = []
+        for launch, cutoff in enumerate(self.log.cutoffs()):
             rows = self.log.rows(self.split, launch)
-            kept[rows.start : rows.stop] &= self.steps[rows.start : rows.stop] < cutoff
-        return (self.steps, self.values) if kept.all() else (self.steps[kept], self.values[kept])
+            steps = self.steps[rows.start : rows.stop]
+            spans.append(
+                slice(rows.start, rows.stop if cutoff == np.inf else rows.start + steps.searchsorted(int(cutoff)))
+            )
+        if sum(span.stop - span.start for span in spans) == len(self.steps):
+            return Track(self.steps, self.values, self.present)
+        columns: tuple[Any, ...] = self.steps, self.values, self.present
+        return Track(*(np.concatenate([column[span] for span in spans]) for column in columns))
+
+    def history(self) -> tuple[Ints, Floats]:
+        return self.track.points()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import mmap
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -10,6 +11,14 @@ import numpy as np
 from ttslog.events import Column, Floats, Ints, Records
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
+_FEWEST_MAPPED_ROWS = 1 << 13
+
+
+def _room(length: int, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
+    """Mapped pages take no memory until they are written, and go back to the system when they are outgrown."""
+    if length < _FEWEST_MAPPED_ROWS:
+        return np.empty(length, dtype)
+    return np.frombuffer(mmap.mmap(-1, length * dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
 
 
 class _Buffer(Generic[_Scalar]):
@@ -19,7 +28,7 @@ class _Buffer(Generic[_Scalar]):
 
     def write(self, start: int, end: int, values: np.ndarray[Any, Any] | None) -> None:
         if end > len(self._array):
-            grown = np.empty(2 * end + 64, self._array.dtype)
+            grown = _room(2 * end + 64, self._array.dtype)
             grown[:start] = self._array[:start]
             self._array = grown
         self._array[start:end] = self._blank if values is None else values

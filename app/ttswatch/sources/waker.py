@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
-_STEP_MILLISECONDS = 20
+_STEP_MILLISECONDS = 35
 
 
 class Waker:

@@ -14,6 +14,7 @@ from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.output.facts import facts
 from ttswatch.run.phrases import duration, number
 from ttswatch.run.run import Run
+from ttswatch.run.series import Track
 from ttswatch.run.state import Status
 from ttswatch.tui import palette
 from ttswatch.tui.charts.axes import value_axis
@@ -108,7 +109,7 @@ def _sparkline(steps: Ints, values: Floats) -> str:
     if not len(steps):
         return ""
     width = min(_SPARKLINE, len(steps))
-    buckets = thin(np.arange(len(steps)), values, np.linspace(0, len(steps), width + 1))
+    buckets = thin(Track.of(np.arange(len(steps)), values), np.linspace(0, len(steps), width + 1))
     axis = value_axis([buckets._replace(low=buckets.mean, high=buckets.mean)], whole=False, from_zero=False)
     sparks = [" "] * width
     for column, mean in zip(buckets.columns, np.clip(buckets.mean, *axis), strict=True):

@@ -87,8 +87,10 @@ TRAINER = Trainer(
     title="Tacotron2",
     reader=Tacotron2Reader,
     signature=(
-        r"FP16 Run: (?:True|False)|Train loss \d+ +\S+ Grad Norm|Starting Epoch: \d+ Iteration: \d"
-        r"|Epoch: \d+ Validation loss \d+:"
+        r"FP16 Run: (?:True|False)",
+        r"Train loss \d+ +\S+ Grad Norm",
+        r"Starting Epoch: \d+ Iteration: \d",
+        r"Epoch: \d+ Validation loss \d+:",
     ),
     checkpoint_names=("checkpoint_[0-9]*",),
     identify=lambda names, _: Model("Tacotron2", "loss" if "loss" in names else None),

@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 
+from ttswatch.run.series import Track
 from ttswatch.tui.charts.axes import Axis, step_axis, value_axis, value_labels
 from ttswatch.tui.charts.braille import BrailleLine
 from ttswatch.tui.charts.canvas import Canvas
@@ -13,7 +14,7 @@ from ttswatch.tui.lines import span, width_of
 
 def draw(values, width=60, height=12, look=Look.SMOOTHED, logarithmic=False, **options):
     steps = np.arange(len(values))
-    chart = Chart("loss", "loss", [[span("loss")]], [Curve(steps, np.array(values, float), look)], **options)
+    chart = Chart("loss", "loss", [[span("loss")]], [Curve(Track.of(steps, np.array(values, float)), look)], **options)
     lines = Canvas().draw(chart, Framing(step_axis(0, len(values)), logarithmic=logarithmic), width, height)
     assert [width_of(line) for line in lines] == [width] * height
     return ["".join(segment.text for segment in line) for line in lines]
@@ -22,13 +23,15 @@ def draw(values, width=60, height=12, look=Look.SMOOTHED, logarithmic=False, **o
 def test_one_spike_in_a_million_is_kept_and_marked():
     values = np.random.default_rng(0).normal(size=1_000_000)
     values[654_321] = 500
-    assert thin(np.arange(len(values)), values, np.linspace(0, len(values), 101)).high.max() == 500
+    assert thin(Track.of(np.arange(len(values)), values), np.linspace(0, len(values), 101)).high.max() == 500
     assert draw(values)[1].count("▲") == 1
 
 
 def test_a_huge_first_loss_does_not_flatten_the_rest():
     values = np.concatenate([[9000], np.linspace(1, -1, 999)])
-    axis = value_axis([thin(np.arange(1000), values, np.linspace(0, 1000, 101))], whole=False, from_zero=False)
+    axis = value_axis(
+        [thin(Track.of(np.arange(1000), values), np.linspace(0, 1000, 101))], whole=False, from_zero=False
+    )
     assert axis == (-1, 1)
 
 

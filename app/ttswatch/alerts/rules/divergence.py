@@ -22,6 +22,7 @@ _CLIMB = 6.5
 _BLOW_UP = 6.0
 _SIDE_BLOW_UP = 30.0
 _RECOVERED = 3.0
+_SIDE_TIMES = 10  # the level
 _FADING = 0.7  # of its first height, within three records
 _CLIMB_WINDOW, _CLIMB_LAG = 7, 20
 _SETTLED_FOR_JUMPS, _SETTLED_FOR_CLIMBS = 20, 35  # records before the noise is known well enough to go by alone
@@ -45,10 +46,12 @@ class Divergence(LossRule):
 
     def judge(self, run: Run, window: Window) -> None:
         values, series = window.values, self.series(run)
+        if series.name != run.model.headline and not self.open and not _may_blow_up(values):
+            return
         level, noise = baseline.level_and_noise(values)
         before, usual = rolling.lagged(level, _IN_A_ROW), rolling.lagged(noise, _IN_A_ROW)
         if series.name != run.model.headline:
-            tests = [_blow_up(window, before, usual, _SIDE_BLOW_UP, times=10)]
+            tests = [_blow_up(window, before, usual, _SIDE_BLOW_UP, _SIDE_TIMES)]
         else:
             tests = [_blow_up(window, before, usual, _BLOW_UP, times=1.5)]
             if series.split == "train":
@@ -93,6 +96,12 @@ def _climb(window: Window, noise: Floats) -> _Test:
     floor = rolling.lagged(rolling.lowest(level, _CLIMB_LAG, 1), _CLIMB_WINDOW)
     usual = rolling.lagged(noise, _CLIMB_LAG)
     return _Test((level - floor > _CLIMB * usual) & (window.counts >= _SETTLED_FOR_CLIMBS), floor, usual)
+
+
+def _may_blow_up(values: Floats) -> bool:
+    """Spares most of a long history the measuring of its noise."""
+    before = rolling.lagged(rolling.median(values, baseline.LEVEL_WINDOW, 1), _IN_A_ROW)
+    return bool((rolling.lowest(values, _IN_A_ROW) - before > _SIDE_TIMES * np.abs(before)).any())
 
 
 def _blow_up(window: Window, before: Floats, noise: Floats, deviations: float, times: float) -> _Test:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import bottleneck
 import numpy as np
 
 from ttslog.roles import Role
@@ -37,7 +38,7 @@ class Slowdown(PhasedRule):
 
         def begin(index: int) -> Incident:
             onset = index - _WINDOW + 2
-            usual = float(np.median(window.values[max(0, onset - _USUAL_WINDOW) : onset]))
+            usual = float(bottleneck.median(window.values[max(0, onset - _USUAL_WINDOW) : onset]))
             rows, calm = window.rows, _RECOVERED_FACTOR * slowest[index]
             return Incident(window.launch, rows[onset], rows[index], Severity.WARNING, usual, level[index], calm)
 

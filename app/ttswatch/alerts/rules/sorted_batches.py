@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 
+import bottleneck
 import numpy as np
 
 from ttslog.roles import Role
@@ -22,6 +23,9 @@ def opening_level(run: Run, series: Series, row: int) -> float:
     earlier, start = np.searchsorted(positions, [epochs[current - 1].position, epochs[current].position])
     if row - start > _OPENING or start - earlier < 2 * _EDGE:
         return -np.inf
-    early, late = np.median(timing.values[earlier : earlier + _EDGE]), np.median(timing.values[start - _EDGE : start])
+    early, late = (
+        bottleneck.median(timing.values[earlier : earlier + _EDGE]),
+        bottleneck.median(timing.values[start - _EDGE : start]),
+    )
     is_sorted = late > _SORTED * early or early > _SORTED * late
-    return float(np.median(series.values[earlier : earlier + _EDGE])) if is_sorted else -np.inf
+    return float(bottleneck.median(series.values[earlier : earlier + _EDGE])) if is_sorted else -np.inf

@@ -4,12 +4,22 @@ plotext is given nothing but whole dots inside the canvas: one NaN, or one point
 allocate gigabytes and abort. Limits and ticks are chosen elsewhere for the same reason.
 """
 
-from typing import TypeAlias
+import sys
+from types import SimpleNamespace
+from typing import Any, TypeAlias
 
 import numpy as np
-import plotext
 
 from ttslog.events import Ints
+
+# On import plotext typesets its whole manual and loads Pillow, which takes a sixth of the dashboard's start.
+_LEFT_OUT: dict[str, Any] = {"plotext._doc.doc": SimpleNamespace(docs=None), "PIL": None}
+_hidden = {name: stand_in for name, stand_in in _LEFT_OUT.items() if name not in sys.modules}
+sys.modules.update(_hidden)
+import plotext  # noqa: E402
+
+for _name in _hidden:
+    del sys.modules[_name]
 
 Cells: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.uint32]]
 DOTS_WIDE, DOTS_HIGH = 2, 4
@@ -56,6 +66,7 @@ def _plot(points: Ints, width: int, height: int) -> Cells:
     signal = figure.signal((points[:, 0] + _MIDDLE).tolist(), (points[:, 1] + _MIDDLE).tolist(), marker="braille")
     for index in np.flatnonzero(points[1:, 2]).tolist():
         signal.line(index + 1)
+    signal._get_unique_pixels = list  # colours are not used, and listing them is a third of the drawing
     figure.draw(signal)
     rows = figure.build().string(colorless=True).split("\n")[:height]
     text = "".join(row.ljust(width) for row in rows)

@@ -109,7 +109,7 @@ class Canvas:
 
 
 def _thin(curve: Curve, x: Axis, columns: int) -> Buckets:
-    buckets = thin(curve.steps, curve.values, curve.ruler.steps_at(np.linspace(*x, columns + 1)))
+    buckets = thin(curve.track, curve.ruler.steps_at(np.linspace(*x, columns + 1)))
     return buckets._replace(low=buckets.mean, high=buckets.mean) if curve.means_only else buckets
 
 

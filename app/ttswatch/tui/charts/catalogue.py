@@ -55,7 +55,7 @@ def step_range(run: Run) -> tuple[int, int]:
     shown = [*(run.headline(split) for split in SPLITS), run.first(Role.LEARNING_RATE)]
     if not any(shown):
         shown = [next(iter(run.metrics[split].values()), None) for split in SPLITS]
-    ends = [int(end) for series in shown if series and len(steps := series.history()[0]) for end in steps[[0, -1]]]
+    ends = [end for series in shown if series for end in series.track.ends()]
     ends.append(run.step or 0)
     return min(ends), max(ends)
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from rich.style import Style
 
 from ttslog.events import Floats, Ints
+from ttswatch.run.series import Track
 from ttswatch.tui import palette
 from ttswatch.tui.charts.axes import Axis
 from ttswatch.tui.charts.rulers import STEPS, Ruler
@@ -22,14 +24,26 @@ class Look(Enum):
     COMPARED = "one run's mean among others, with nothing of its band but the spikes"
 
 
-class Curve(NamedTuple):
-    steps: Ints
-    values: Floats
+@dataclass(frozen=True, eq=False)
+class Curve:
+    track: Track
     look: Look
     name: str = ""
     style: Style = palette.LINE
     ruler: Ruler = STEPS
     means_only: bool = False  # for a curve whose peaks are routine, and would dwarf the other
+
+    @cached_property
+    def _points(self) -> tuple[Ints, Floats]:
+        return self.track.points()
+
+    @property
+    def steps(self) -> Ints:
+        return self._points[0]
+
+    @property
+    def values(self) -> Floats:
+        return self._points[1]
 
 
 class Mark(Enum):

@@ -2,6 +2,7 @@
 
 import math
 
+import bottleneck
 import numpy as np
 
 from ttslog.events import Floats
@@ -39,8 +40,8 @@ def _most_telling(values: Floats) -> int:
     if not finite.all():
         return int(finite.argmin())
     with np.errstate(all="ignore"):
-        deviations = np.abs(values - np.median(values))
-        if len(values) == 2 or deviations.max() > _OUTSTANDING * np.median(deviations):
+        deviations = np.abs(values - bottleneck.median(values))
+        if len(values) == 2 or deviations.max() > _OUTSTANDING * bottleneck.median(deviations):
             return int((values if len(values) == 2 else deviations).argmax())
     return len(values) // 2
 

@@ -59,7 +59,7 @@ class OverlaidCharts(Catalogue):
         for (letter, style, run), ruler in zip(self._contenders, self._rulers, strict=True):
             if series := run.metrics[split].get(name):
                 stepwise = series.role is Role.LEARNING_RATE
-                curves.append(Curve(*series.history(), Look.COMPARED, letter, style, ruler))
+                curves.append(Curve(series.track, Look.COMPARED, letter, style, ruler))
                 title += [span(f"  {letter} ", style), span(number(series.last))]
                 short += [span(f" {letter} ", style), span(number(series.last, 3))]
         return Chart(key, key, [title, short, title[:1]], curves, whole=stepwise)

@@ -14,7 +14,7 @@ from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.run.pace import recent_seconds
 from ttswatch.run.phrases import number
 from ttswatch.run.schedule import Plan, plan_of
-from ttswatch.run.series import Series
+from ttswatch.run.series import Series, Track
 from ttswatch.tui import palette
 from ttswatch.tui.charts.catalogue import Catalogue, extent_of, metric_names, step_range
 from ttswatch.tui.charts.chart import Chart, Curve, Look, Mark
@@ -72,12 +72,12 @@ class RunCharts(Catalogue):
         derived = "derived" in computing.name
         value = span(f" {'~' * derived}{number(computing.last, 2)} s")
         titles = [[*_name(name), value] for name in ("step time" + " (derived)" * derived, "step time", "time")]
-        curves = [Curve(*computing.history(), Look.SMOOTHED, ruler=self.ruler)]
+        curves = [Curve(computing.track, Look.SMOOTHED, ruler=self.ruler)]
         busy, idle = recent_seconds(self._run, Role.STEP_TIME), recent_seconds(self._run, Role.LOADER_TIME)
         if waiting and busy is not None and idle is not None and busy + idle > 0:
             share = [span("  loader ", palette.SECOND_LINE), span(f"{idle / (busy + idle):.0%}")]
             titles = [*([*title, *share] for title in titles), *titles]
-            curves.append(Curve(*waiting.history(), Look.SECOND, "loader", palette.SECOND_LINE, self.ruler, True))
+            curves.append(Curve(waiting.track, Look.SECOND, "loader", palette.SECOND_LINE, self.ruler, True))
         return Chart(computing.name, "step time", titles, curves, from_zero=True)
 
     @cached_property
@@ -94,11 +94,11 @@ class RunCharts(Catalogue):
             full += [span(label, palette.LINE), _value(train)]
             short += [span(" "), _value(train, 3)]
             look = Look.RAW if train.role in _STEPWISE else Look.SMOOTHED
-            curves.append(Curve(*train.history(), look, "train", ruler=self.ruler))
+            curves.append(Curve(train.track, look, "train", ruler=self.ruler))
         if evaluated:
             full += [span("  eval ", palette.SECOND_LINE), _value(evaluated)]
             short += [span(" eval ", palette.SECOND_LINE), _value(evaluated, 3)]
-            curves.append(Curve(*evaluated.history(), Look.SECOND, "eval", palette.SECOND_LINE, self.ruler))
+            curves.append(Curve(evaluated.track, Look.SECOND, "eval", palette.SECOND_LINE, self.ruler))
         marks = self._marks() if key == self._run.model.headline else None
         chart = Chart(
             key, key, [full, short, short[:3]], curves, marks, series.role in _STEPWISE, series.role in _FROM_ZERO
@@ -118,7 +118,7 @@ class RunCharts(Catalogue):
         chart = self.chart(series.name)
         if role is Role.LEARNING_RATE and self.plan:
             titles = _with_outlook(titles, self.plan)
-        own = [curve._replace(name="") if curve.look is not Look.PLANNED else curve for curve in chart.curves]
+        own = [replace(curve, name="") if curve.look is not Look.PLANNED else curve for curve in chart.curves]
         return replace(chart, name=names[-1] if len(names) > 2 else names[0], titles=titles, curves=own)
 
     def _with_plan(self, chart: Chart, plan: Plan) -> Chart:
@@ -128,7 +128,7 @@ class RunCharts(Catalogue):
         near = last if self._snapshot.state.status.ended else min(far, 2 * last - first)
         samples = [np.linspace(plan.first_step, end, _PLANNED_POINTS) for end in (near * 1.05, far)]
         steps = np.sort(np.minimum(np.concatenate(samples), far)).astype(np.int64)
-        planned = Curve(steps, plan.rates(steps), Look.PLANNED, "plan", palette.PLANNED, self.ruler)
+        planned = Curve(Track.of(steps, plan.rates(steps)), Look.PLANNED, "plan", palette.PLANNED, self.ruler)
         ahead = self.ruler.place(near), self.ruler.place(far)
         return replace(
             chart, titles=_with_outlook(list(chart.titles), plan), curves=[*chart.curves, planned], ahead=ahead

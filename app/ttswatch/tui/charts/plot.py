@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import bottleneck
 import numpy as np
 
 from ttslog.events import Bools, Floats, Ints
@@ -77,7 +78,7 @@ def _raw_points(curve: Curve, buckets: Buckets, mean: Floats | None, axis: Axis,
         return points.compress(buckets.columns % 2 == 0, axis=0)
     if curve.look is Look.COMPARED and mean is not None:
         reach = np.maximum(buckets.high - mean, mean - buckets.low)
-        spikes = np.flatnonzero(reach > _SPIKE * np.median(reach))
+        spikes = np.flatnonzero(reach > _SPIKE * bottleneck.median(reach))
         ends = np.stack([np.minimum(buckets.low, mean), np.maximum(buckets.high, mean)], axis=1)[spikes]
         joined = np.tile([0, 1], len(spikes))
         return np.stack([np.repeat(buckets.columns[spikes], 2), dots(ends.ravel(), axis, height), joined], axis=1)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import bottleneck
 import numpy as np
 
 from ttslog.events import Floats
@@ -71,7 +72,9 @@ def log_scale(curves: Sequence[Buckets]) -> Scale:
     if not len(sizes):
         return Scale("symlog")
     exponents = np.log10(sizes)
-    return Scale("symlog", _power(math.floor(max(exponents.min(), np.median(exponents) - _DECADES_BELOW_TYPICAL))))
+    return Scale(
+        "symlog", _power(math.floor(max(exponents.min(), bottleneck.median(exponents) - _DECADES_BELOW_TYPICAL)))
+    )
 
 
 def _power(exponent: float) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ttslog.events import Floats, Ints
+from ttswatch.run.series import Track
 
 _FEWEST_TO_SMOOTH = 60
 _RECORDS_PER_MEAN = 25
@@ -24,18 +25,19 @@ class Buckets(NamedTuple):
     broken: Ints
 
 
-def thin(steps: Ints, values: Floats, edges: Floats) -> Buckets:
+def thin(track: Track, edges: Floats) -> Buckets:
     """The steps at the columns' edges depend on the axis alone, so an appended record changes only its own column."""
     whole = np.ceil(edges).astype(np.int64)
     whole[-1] = math.floor(edges[-1]) + 1
-    bounds = np.searchsorted(steps, whole)
-    values, bounds = values[bounds[0] : bounds[-1]], bounds - bounds[0]
+    bounds = np.searchsorted(track.steps, whole)
+    rows, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
+    values = track.values[rows]
     finite = np.isfinite(values)
     broken: Ints = np.empty(0, np.int64)
     if not finite.all():
-        kept = np.concatenate([[0], np.cumsum(finite)])[bounds]
-        broken = np.flatnonzero(np.diff(kept) < np.diff(bounds))
-        values, bounds = values[finite], kept
+        gaps = np.flatnonzero(~finite)
+        broken = np.flatnonzero(np.diff(gaps[track.present[rows][gaps]].searchsorted(bounds)))
+        values, bounds = values[finite], bounds - gaps.searchsorted(bounds)
     filled = np.flatnonzero(np.diff(bounds))
     starts, counts = bounds[filled], np.diff(bounds)[filled]
     with np.errstate(all="ignore"):

@@ -44,7 +44,10 @@ class Blocks:
         boundaries = np.sort(np.concatenate([[-LONGEST_BLOCK], np.array(markers, np.int64), self.headings.starts]))
         self._names, fields, readable = _find_fields(characters, signs, boundaries)
         self._fields = fields if readable.all() else _Fields._make(column[readable] for column in fields)
-        garbled = fields.starts[~readable][np.isin(fields.blocks[~readable], self.headings.starts)]
+        under = fields.blocks[~readable]
+        garbled = fields.starts[~readable][
+            self.headings.starts.searchsorted(under + 1) > self.headings.starts.searchsorted(under)
+        ]
         self.garbled: Ints = np.sort(np.concatenate([garbled_headings, garbled]))
 
     def values_under(self, start: int) -> dict[str, float]:
@@ -94,8 +97,10 @@ def _find_headings(characters: Characters, signs: Ints) -> tuple[_Headings, Ints
 def _find_fields(characters: Characters, signs: Ints, boundaries: Ints) -> tuple[list[str], _Fields, Bools]:
     """The names, the lines that belong to a block, and which of those have a value that can be read."""
     arrows, colons = signs[:-1], signs[1:]
-    shaped = characters.is_at(arrows - 2, "| > ") & characters.is_at(colons, ": ")
-    shaped &= colons - arrows - 2 <= _LONGEST_NAME
+    shaped = (colons - arrows - 2 <= _LONGEST_NAME) & characters.is_at(arrows - 2, "|")
+    for offsets, character in ((arrows, ">"), (colons, ":"), (colons + 1, " ")):
+        shaped &= characters.is_at(offsets, character)
+    shaped &= colons - arrows > 2
     arrows, colons = arrows[shaped], colons[shaped]
     names, kinds = characters.kinds(arrows + 2, colons)
     blocks = np.repeat(boundaries, np.diff(arrows.searchsorted(boundaries), append=len(arrows)))
@@ -104,12 +109,12 @@ def _find_fields(characters: Characters, signs: Ints, boundaries: Ints) -> tuple
     if not belongs.all():
         arrows, colons, kinds, blocks = arrows[belongs], colons[belongs], kinds[belongs], blocks[belongs]
     starts = characters.past_spaces(colons + 2)
-    starts += len("tensor(") * characters.is_at(starts + 3, "sor(")
+    starts += len("tensor(") * characters.is_at(starts, "tensor(")
     values, ends = characters.numbers(starts)
     # A number must be followed by something, or it may be half written: `1.2` of `1.2e-05`.
     readable = characters.is_one_of(ends, " \n\t,)") & (kinds < MOST_METRICS)
     means = characters.past_spaces(ends + 1)
-    spoiled = characters.is_at(means, "(nan") | characters.is_at(means, "(inf") | characters.is_at(means + 1, "-inf")
+    spoiled = characters.is_at(means, "(nan") | characters.is_at(means, "(inf") | characters.is_at(means, "(-inf")
     return names[:MOST_METRICS], _Fields(arrows, kinds, values, spoiled, blocks), readable
 
 
