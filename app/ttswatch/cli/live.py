@@ -8,6 +8,7 @@ from enum import Enum, auto
 from ttslog.events import UnreadableError
 from ttswatch.cli.settings import Settings
 from ttswatch.cli.telling import CRITICAL, UNUSABLE, complain, has_screen, tell
+from ttswatch.cli.tuning import lean_imports
 from ttswatch.monitor.monitor import Monitor
 from ttswatch.output.companions import Companions
 from ttswatch.output.keep_good import Keeper
@@ -32,7 +33,8 @@ def follow(sources: Sequence[Source], settings: Settings, display: Display) -> i
     companions = _companions(sources[0], settings)
     try:
         if display is Display.DASHBOARD:
-            from ttswatch.tui.start import show_dashboard
+            with lean_imports():
+                from ttswatch.tui.start import show_dashboard
 
             _take_the_keyboard()
             return show_dashboard(monitors, companions, bell=settings.bell, ascii_only=settings.ascii_only)

@@ -2,11 +2,18 @@
 
 import gc
 import os
+import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
 
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 _SECONDS_TO_START = 1.5
 _LARGEST_REUSED_BLOCK = 2 << 20
+# plotext typesets its whole manual and loads Pillow, and asyncio loads OpenSSL. None is a module that is not installed.
+_UNUSED: dict[str, Any] = {"plotext._doc.doc": SimpleNamespace(docs=None), "PIL": None, "ssl": None}
 
 
 def tune() -> None:
@@ -20,6 +27,18 @@ def tune() -> None:
         del os.environ[_BLAS_THREADS]
     # Once it has freed a block this large, glibc keeps smaller ones, where it would fault them in anew for each piece.
     numpy.empty(_LARGEST_REUSED_BLOCK, numpy.uint8)
+
+
+@contextmanager
+def lean_imports() -> Iterator[None]:
+    """Leaves out what the dashboard's libraries load and it never uses: a fifth of its start, a tenth of its memory."""
+    hidden = {name: stand_in for name, stand_in in _UNUSED.items() if name not in sys.modules}
+    sys.modules.update(hidden)
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _put_off_collecting() -> None:

@@ -11,6 +11,7 @@ from ttswatch.sources.waker import Waker
 
 Listener = Callable[[Snapshot], None]
 READING_BUDGET = 0.4
+_LOOKS_WHILE_QUIET = 4  # at the files' sizes alone, between two whole polls, which cost thirty times as much
 _LONGEST_WAIT_TO_LEAVE = 1.6  # a dead mount must not keep the user from leaving
 _Self = TypeVar("_Self", bound="Follower")
 
@@ -71,14 +72,16 @@ class Follower:
         for listener in self.listeners:
             listener(snapshot)
 
+    def _is_quiet(self) -> bool:
+        return all(run.latest and run.latest.state.seen.quiet > SETTLING_SECONDS for run in self.runs)
+
     def _follow(self) -> None:
         waker = Waker(self.wake)
         try:
             while not self._stopping:
                 self.wake.clear()
                 if (paths := self.read()) is not None and not self._stopping:
-                    waker.watch(paths)
-                    self.wake.wait(SETTLING_SECONDS)
+                    waker.wait(paths, _LOOKS_WHILE_QUIET if paths and self._is_quiet() else 1, SETTLING_SECONDS)
         except Exception as error:
             self.error = error
             self.on_error()

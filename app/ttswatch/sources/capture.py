@@ -4,7 +4,6 @@ It imports nothing slow: a capture starts before the rest of the program has loa
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import platform
@@ -151,6 +150,8 @@ def capture_at(path: Path) -> Capture | None:
 
 
 def _identity(command: Sequence[str]) -> str:
+    import hashlib  # loads OpenSSL, which watching a file has no use for
+
     parts = [platform.node(), str(Path.cwd()), *command, *(os.environ.get(name) for name in _PARTS_OF_IDENTITY)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 

@@ -2,10 +2,10 @@
 
 import contextlib
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-_STEP_MILLISECONDS = 35
+_STEP_MILLISECONDS = 22
 
 
 class Waker:
@@ -17,12 +17,16 @@ class Waker:
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
 
-    def watch(self, paths: Iterable[Path]) -> None:
+    def wait(self, paths: Sequence[Path], looks: int, seconds: float) -> None:
+        """Until one of the files changes, or has been seen unchanged `looks` times, `seconds` apart."""
+        versions = _versions(paths)
+        self._watch({path: inode for path, (inode, _, _) in versions.items()})
+        for _ in range(looks):
+            if self._wake.wait(seconds) or _versions(paths) != versions:
+                return
+
+    def _watch(self, watched: dict[Path, int]) -> None:
         """Starts anew when a file was made again, since a watch stays with the old one."""
-        watched = {}
-        for path in paths:
-            with contextlib.suppress(OSError):
-                watched[path] = path.stat().st_ino
         if watched != self._watched:
             self.close()
             self._watched, self._stop = watched, threading.Event()
@@ -50,3 +54,12 @@ class Waker:
         with contextlib.suppress(OSError, RuntimeError):
             for _ in changes:
                 self._wake.set()
+
+
+def _versions(paths: Iterable[Path]) -> dict[Path, tuple[int, int, int]]:
+    versions = {}
+    for path in paths:
+        with contextlib.suppress(OSError):
+            status = path.stat()
+            versions[path] = status.st_ino, status.st_size, status.st_mtime_ns
+    return versions

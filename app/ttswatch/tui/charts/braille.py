@@ -4,22 +4,12 @@ plotext is given nothing but whole dots inside the canvas: one NaN, or one point
 allocate gigabytes and abort. Limits and ticks are chosen elsewhere for the same reason.
 """
 
-import sys
-from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+import plotext
 
 from ttslog.events import Ints
-
-# On import plotext typesets its whole manual and loads Pillow, which takes a sixth of the dashboard's start.
-_LEFT_OUT: dict[str, Any] = {"plotext._doc.doc": SimpleNamespace(docs=None), "PIL": None}
-_hidden = {name: stand_in for name, stand_in in _LEFT_OUT.items() if name not in sys.modules}
-sys.modules.update(_hidden)
-import plotext  # noqa: E402
-
-for _name in _hidden:
-    del sys.modules[_name]
 
 Cells: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.uint32]]
 DOTS_WIDE, DOTS_HIGH = 2, 4
