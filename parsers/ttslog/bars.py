@@ -62,6 +62,7 @@ class BarReader(LineReader):
         self._count = self._total = 0
         self._validating = False
         self._validated = 0  # batches of this epoch's bar that were validation, as before Lightning 2
+        self._drawing: tuple[str | None, ...] = ()
         self._shown: dict[str, Any] = {}
         self._evaluation: dict[str, str] = {}
 
@@ -75,6 +76,9 @@ class BarReader(LineReader):
     @marker("%", BAR)
     def _tqdm_bar(self, count: str, total: str, rate: str | None, inverted: str | None, postfix: str) -> None:
         description = self.line_before().rstrip("0123456789 ")
+        if (drawing := (description, count, total, rate, postfix)) == self._drawing and self._held:
+            return
+        self._drawing = drawing
         self.drawn(description, int(count), int(total), seconds_per_step(rate, inverted), _POSTFIX.read(postfix))
 
     def drawn(self, description: str, count: int, total: int, pace: float | None, postfix: Fields) -> None:
@@ -102,7 +106,8 @@ class BarReader(LineReader):
         step = self._epochs.first_step + min(count - self._validated, self.train_batches or count)
         if self.shows_exact_step and step_index is not None and (own := whole_number(texts[step_index])) is not None:
             step, self._epochs.first_step = own, own - count
-            self.advance(epoch_first_step=own - count)
+            if own - count != self.out.progress.epoch_first_step:
+                self.advance(epoch_first_step=own - count)
         if count or values:
             self.gather("train", step, values | {DERIVED_STEP_TIME: pace} if pace and not self._validating else values)
         # Validation's results stay on the bar until the next ones.

@@ -127,7 +127,6 @@ class Note(NamedTuple):
 class Skipped(NamedTuple):
     """Lines or values that looked like records, and could not be read or were past a limit."""
 
-    position: int  # of the first
     total: int
 
 

@@ -15,9 +15,9 @@ _STAMP = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)(?:[,.](\d{1,6}))?", re
 
 
 def time_in(text: str) -> float:
-    """Of the first timestamp in `text`; NaN if there is none."""
-    found = _STAMP.search(text)
-    return seconds(found[1]) + float(f"0.{found[2] or 0}") if found else math.nan
+    """Of the last timestamp in `text`, since a log collector puts its own first; NaN if there is none."""
+    found = _STAMP.findall(text)
+    return seconds(found[-1][0]) + float(f"0.{found[-1][1] or 0}") if found else math.nan
 
 
 class LineReader(TextReader):
@@ -86,7 +86,7 @@ class LineReader(TextReader):
             self._held[split] = self.position, time, dict(values)
 
     def release(self) -> None:
-        for split in SPLITS:
+        for split in SPLITS if self._held else ():
             if split in self._held:
                 position, time, values = self._held.pop(split)
                 self._record(split, position, self._held_step, tuple(values), list(values.values()), time)

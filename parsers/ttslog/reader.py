@@ -2,8 +2,13 @@
 
 from ttslog.events import End, Failure, Outcome
 from ttslog.recorder import Recorder
-from ttslog.scanner import Scanner, marker
+from ttslog.scanner import Handler, Scanner, marker
 from ttslog.tracebacks import read_exception
+
+
+def unreadable(lead: str, opening: str = r"\d") -> Handler:
+    """Counts the whole lines that open like a record. It goes after the markers with that lead, which come first."""
+    return marker(lead, rf"(?={opening}[^\n]{{0,4000}}\n)")(lambda reader: reader.skip())
 
 
 class TextReader(Scanner):
@@ -24,7 +29,7 @@ class TextReader(Scanner):
         """An error or an ending comes next: hand over any record that is being held back."""
 
     def skip(self) -> None:
-        self.out.skip(self.position)
+        self.out.skipped += 1
 
     def end(self, outcome: Outcome, folder_removed: bool = False) -> None:
         self.before_ending()

@@ -100,7 +100,7 @@ class Recorder:
         self._rows = {split: _Rows() for split in SPLITS}
         self._stretch: tuple[Records, slice] | None = None  # of train records that came as columns
         self._names: dict[Split, set[str]] = {split: set() for split in SPLITS}
-        self._skipped: Skipped | None = None
+        self.skipped = 0  # since the last take
         self._events: list[Event] = []
 
     def record(
@@ -141,10 +141,6 @@ class Recorder:
             self.launch(position, self.progress)
         return step
 
-    def skip(self, position: int, count: int = 1) -> None:
-        first, total = self._skipped or (position, 0)
-        self._skipped = Skipped(min(first, position), total + count)
-
     def launch(self, position: int, progress: Progress = Progress()) -> None:  # noqa: B008 - immutable
         self._close_batches()
         self._events.append(Launch(position))
@@ -170,15 +166,15 @@ class Recorder:
 
     def take(self) -> list[Event]:
         self._close_batches()
-        events = [*self._events, *filter(None, [self._skipped])]
-        self._events, self._skipped = [], None
+        events = [*self._events, Skipped(self.skipped)] if self.skipped else self._events
+        self._events, self.skipped = [], 0
         return events
 
     def _close_batches(self) -> None:
         self._close_stretch()
         for split, rows in self._rows.items():
             if rows.steps:
-                self._hand_over(rows.to_records(split, partial(self._admit, split, rows.positions[0])))
+                self._hand_over(rows.to_records(split, partial(self._admit, split)))
                 self._rows[split] = _Rows()
         if self._reported_progress not in (None, self.progress):
             self._events.append(self.progress)
@@ -187,16 +183,16 @@ class Recorder:
     def _close_stretch(self) -> None:
         if self._stretch:
             records, self._stretch = self._stretch[0].part(self._stretch[1]), None
-            admit = partial(self._admit, "train", int(records.positions[0]))
+            admit = partial(self._admit, "train")
             columns = {name: each for name, each in records.columns.items() if admit(name, int(each.present.sum()))}
             self._hand_over(replace(records, columns=columns))
 
-    def _admit(self, split: Split, position: int, name: str, count: int) -> bool:
+    def _admit(self, split: Split, name: str, count: int) -> bool:
         names = self._names[split]
         if len(names) < MOST_METRICS:
             names.add(name)
         elif name not in names:
-            self.skip(position, count)
+            self.skipped += count
         return name in names
 
     def _hand_over(self, records: Records) -> None:

@@ -55,7 +55,7 @@ def _layout(keys: tuple[str, ...]) -> _Layout:
 
 def number(cell: Any) -> float | None:
     try:
-        return None if cell == "" or isinstance(cell, bool) else float(cell)
+        return None if cell is True or cell is False or cell == "" else float(cell)
     except (ValueError, TypeError, OverflowError):
         return None
 
@@ -142,6 +142,10 @@ class EveryLineReader(RowReader):
         """The arguments of `take_row`, if the line is a row. One with no line break may be half written."""
         raise NotImplementedError
 
+    def looks_like_a_row(self, line: str) -> bool:
+        """Asked of a line that `parse` could make nothing of."""
+        return False
+
     def scan(self, text: str, position: int) -> None:
         unread = start = 0
         for line in text.splitlines(keepends=True):
@@ -151,5 +155,7 @@ class EveryLineReader(RowReader):
                 self.close_block()
                 self.position, unread = position + start, start + len(line)
                 self.take_row(*row)
+            elif line.endswith("\n") and self.looks_like_a_row(line):
+                self.skip()
             start += len(line)
         super().scan(text[unread:], position + unread)

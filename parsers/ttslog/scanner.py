@@ -1,7 +1,8 @@
 """Finds a reader's markers in text and calls their methods in order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, cached_property
+from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -43,11 +44,13 @@ class _Search(LazyPattern):
         spans = zip([0, *ends], ends, self._methods, strict=False)
         return {end: (method, slice(start, end - 1)) for start, end, method in spans}
 
-    def markers_in(self, text: str) -> Iterator[Marker]:
+    def markers_in(self, text: str) -> list[Marker]:
         routes = self._routes
-        for match in self.compiled.finditer(text):
-            method, groups = routes[match.lastindex]
-            yield match.start(), match.end(), method, match.groups()[groups]
+        return [
+            (match.start(), match.end(), method, match.groups()[groups])
+            for match in self.compiled.finditer(text)
+            for method, groups in [routes[match.lastindex]]
+        ]
 
 
 @cache
@@ -76,7 +79,7 @@ class Scanner:
 
     def find_markers(self, text: str) -> list[Marker]:
         reader: type = type(self)
-        return [each for search in _searches(reader) if search.may_be_in(text) for each in search.markers_in(text)]
+        return list(chain.from_iterable(each.markers_in(text) for each in _searches(reader) if each.may_be_in(text)))
 
     def handle(self, markers: list[Marker], text: str, position: int) -> None:
         self._text, self._text_position = text, position
@@ -107,7 +110,8 @@ class Scanner:
     def line_before(self) -> str:
         """What comes before the marker being handled, on its line."""
         start = self.position - self._text_position
-        return self._text[max(0, start - _LOOKBACK) : start].rpartition("\n")[2]
+        earliest = start - _LOOKBACK if start > _LOOKBACK else 0
+        return self._text[self._text.rfind("\n", earliest, start) + 1 or earliest : start]
 
     def text_before(self) -> str:
         """The few lines that come before the marker being handled."""

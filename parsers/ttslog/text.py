@@ -7,7 +7,7 @@ import webencodings
 
 # Pastes often lose the ESC byte and keep the rest of Coqui's five colour codes.
 _CODES = re.compile(r"\[(?:(?<=\x1b\[)[0-9;?]{0,32}[A-Za-z]|(?:[014]|9[12])m)")
-_RETURNS = re.compile(r"\r+\n?")
+_RETURNS = re.compile(r"\r\r*\n?")
 _RECORD_ARROW = "-->"
 _LONG_LINE = 1 << 16
 LONGEST_LINE = 1 << 20

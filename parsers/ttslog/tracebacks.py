@@ -23,6 +23,7 @@ _NEXT_IN_CHAIN = re.compile(r"During handling of the above|The above exception w
 _HARMLESS = re.compile(r"(?:Exception ignored [^\n]*|--- Logging error ---)\s*\Z")
 _IPYTHON_HEADING = re.compile(r"-{40}\s+\w+ +\Z|\w {4,}\Z")
 _TOP_LEVEL = ("<module>", "_run_module_as_main")
+_LONGEST_PREFIX = 80
 _LONGEST_MESSAGE = 600
 _LONGEST_DETAIL = 3000
 
@@ -31,6 +32,7 @@ def read_exception(text: str, position: int, before: str) -> Failure | None:
     """`text` follows the words "Traceback (most recent call last)", and `before` leads up to them."""
     if _HARMLESS.search(before):
         return None
+    text = _without_prefix(text, before.rpartition("\n")[2])
     exception = _EXCEPTION.search(text)
     if exception is None:
         return None
@@ -42,6 +44,13 @@ def read_exception(text: str, position: int, before: str) -> Failure | None:
     message = " ".join(_MESSAGE.findall(detail)[0].split())[:_LONGEST_MESSAGE]
     name = exception["any"] or exception["known"]
     return Failure(position, name, message, frames or _ipython_frames(stack), detail.strip(), fatal)
+
+
+def _without_prefix(text: str, prefix: str) -> str:
+    """A launcher or a log collector may put the same before every line, but for its numbers."""
+    if not prefix.strip() or len(prefix) > _LONGEST_PREFIX:
+        return text
+    return re.sub("\n" + re.sub(r"\d+", r"\\d+", re.escape(prefix)), "\n", text)
 
 
 def _ipython_frames(stack: str) -> tuple[Frame, ...]:

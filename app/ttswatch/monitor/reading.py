@@ -43,6 +43,8 @@ class Reading:
                     self.problems.pop(path, None)
                     if out_of_time():
                         return grew, False
+                if self.streams[path].is_whole:
+                    self.problems.pop(path, None)
             except (OSError, UnreadableError) as error:
                 self.problems[path] = explain(error)
         return grew, True

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from ttslog.roles import Role
 from ttslog.trainer import UNKNOWN
 from ttswatch.run.pace import recent_seconds
-from ttswatch.run.phrases import duration, number
+from ttswatch.run.phrases import counted, duration, number
+from ttswatch.run.run import Run
 from ttswatch.run.state import RunState, Status
 
 _JUST_NOW = 10
@@ -23,7 +24,7 @@ class Facts(NamedTuple):
     saved: str
     updated: str
     status: str  # the run's, or "disconnected" while that cannot be known
-    remark: str  # from the scheduler
+    remark: str  # what the scheduler says, and what could not be read
 
 
 def facts(state: RunState) -> Facts:
@@ -42,11 +43,15 @@ def facts(state: RunState) -> Facts:
         saved=_saved(state),
         updated=f"updated {_ago(state.seen.quiet)}" if run.main.launches else "",
         status="disconnected" if state.seen.disconnected is not None and not state.status.ended else state.status.value,
-        remark=_remark(state),
+        remark=", ".join(filter(None, (_about_the_job(state), _skipped(run)))),
     )
 
 
-def _remark(state: RunState) -> str:
+def _skipped(run: Run) -> str:
+    return f"{counted(run.skipped, 'unreadable entry', 'unreadable entries')} skipped" if run.skipped else ""
+
+
+def _about_the_job(state: RunState) -> str:
     job = state.seen.job
     if job is None:
         return ""

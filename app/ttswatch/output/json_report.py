@@ -26,6 +26,7 @@ def json_report(snapshot: Snapshot) -> str:
         "eta_seconds": _finite(state.seconds_left),
         "launches": len(run.main.launches),
         "records": {split: run.records(split) for split in SPLITS},
+        "skipped": run.skipped,
         "headline": run.model.headline,
         "metrics": {split: {name: _figures(each) for name, each in run.metrics[split].items()} for split in SPLITS},
         "checkpoints": [

@@ -42,7 +42,7 @@ class Log:
         self.epochs: list[Epoch] = []
         self.checkpoints: list[Checkpoint] = []
         self.notes: dict[Topic, list[Note]] = {topic: [] for topic in Topic}
-        self.skipped: Skipped | None = None
+        self.skipped = 0
 
     def fork(self) -> Log:
         twin = copy.copy(self)
@@ -61,8 +61,7 @@ class Log:
                 case Note():
                     self.notes[event.topic].append(event)
                 case Skipped():
-                    first, total = self.skipped or (event.position, 0)
-                    self.skipped = Skipped(min(first, event.position), total + event.total)
+                    self.skipped += event.total
                 case events.Recognised():
                     self._clear()
                     self.trainer, self.of_events = event.trainer, event.trainer is tensorboard.TRAINER

@@ -108,6 +108,10 @@ class Run:
         return next((len(log.tables[split]) for log in self._judged if len(log.tables[split])), 0)
 
     @property
+    def skipped(self) -> int:
+        return sum(log.skipped for log in self.logs if log.trainer is not UNKNOWN)
+
+    @property
     def step(self) -> int | None:
         return next((int(table.steps[-1]) for table in self.main.tables.values() if len(table)), None)
 

@@ -62,6 +62,11 @@ class Stream:
         self.log.apply(self._format.feed(data))
         return True
 
+    @property
+    def is_whole(self) -> bool:
+        """A document or an event file that was refused stays so until it changes, though reading it again is quiet."""
+        return isinstance(self._format, TextParser)
+
     def peek(self) -> Log:
         """The log as it would be if the file ended here."""
         log = self.log.fork()

@@ -3,6 +3,7 @@
 from ttslog.events import Outcome
 from ttslog.lines import LineReader
 from ttslog.pairs import REST_OF_LINE, WORD, Pairs
+from ttslog.reader import unreadable
 from ttslog.roles import DERIVED_STEP_TIME
 from ttslog.scanner import marker
 from ttslog.trainer import Trainer
@@ -34,6 +35,8 @@ class ApplioReader(LineReader):
     @marker("Training has been successfully completed")
     def _done(self) -> None:
         self.end(Outcome.FINISHED)
+
+    _garbled = unreadable(r"\| epoch=")
 
 
 TRAINER = Trainer(

@@ -3,6 +3,7 @@
 from ttslog.events import Topic
 from ttslog.lines import LineReader
 from ttslog.pairs import REST_OF_LINE, Pairs
+from ttslog.reader import unreadable
 from ttslog.scanner import marker
 from ttslog.trainer import Trainer, Wording
 from ttslog.values import COUNT
@@ -55,6 +56,8 @@ class CosyVoiceReader(LineReader):
             self.start_up("init")
         else:
             self.saved(self._validated_step, path)
+
+    _garbled = unreadable("TRAIN Batch ", r"(?![^\n]{0,2000}rank \d)")
 
 
 TRAINER = Trainer(

@@ -5,6 +5,7 @@ import re
 from ttslog.events import Outcome
 from ttslog.lines import EpochCounter, LineReader
 from ttslog.pairs import REST_OF_LINE, WORD, Pairs
+from ttslog.reader import unreadable
 from ttslog.roles import DERIVED_COMPUTE_TIME
 from ttslog.scanner import marker
 from ttslog.trainer import Trainer, Wording
@@ -83,6 +84,8 @@ class EspnetReader(LineReader):
     @marker("The gradients at all steps are invalid", r"([^\n]{0,200})")
     def _gave_up(self, rest: str) -> None:
         self.fail(f"The gradients at all steps are invalid{rest}")
+
+    _garbled = unreadable("epoch", ":train:")
 
 
 TRAINER = Trainer(

@@ -3,6 +3,7 @@
 from ttslog.bars import BAR, seconds_per_step
 from ttslog.lines import LineReader
 from ttslog.pairs import PHRASE, REST_OF_LINE, Pairs
+from ttslog.reader import unreadable
 from ttslog.scanner import marker
 from ttslog.trainer import Model, Trainer, Wording, first_loss
 from ttslog.values import COUNT
@@ -23,6 +24,8 @@ class FastSpeech2Reader(LineReader):
     @marker("Validation Step ", rf"({COUNT}), {REST_OF_LINE}")
     def _validation(self, step: str, rest: str) -> None:
         self.evaluate(int(step), *_PAIRS.read(rest))
+
+    _garbled = unreadable("Step ", r"\d+/")
 
 
 TRAINER = Trainer(

@@ -10,6 +10,7 @@ from ttslog.bars import BAR, BarReader
 from ttslog.events import Split, UnreadableError
 from ttslog.lines import time_in
 from ttslog.pairs import WORD, Pairs
+from ttslog.patterns import LazyPattern
 from ttslog.roles import words_of
 from ttslog.rows import STEP_NAMES, EveryLineReader, split_named_in
 from ttslog.tags import sort_tag
@@ -28,7 +29,8 @@ _NAMED_LOSS = r"\b(?:(?!INFO|DEBUG|WARN)[A-Za-z]\w{0,20} ){1,2}[Ll]oss"
 _PAIRS = Pairs(f"{_NAMED_LOSS}|{WORD}", r"['\"]? ?[=:] {0,9}(?:tensor\()?", number=ANY_NUMBER)
 _SPACED_PAIRS = Pairs(_NAMED_LOSS + r"|\b(?:[\w/.-]{0,40}[Ll]oss[\w/.-]{0,40}|lr|grad_norm)", " ", number=ANY_NUMBER)
 _COUNTER_WORD = rf"(?<![\w.-])(?:(epoch)|{_STEP_WORD})['\"]? ?[=:]? {{0,9}}\[?"
-_COUNTER = rf"(?i)(?=[egisu]){_COUNTER_WORD}({COUNT})(?: ?/ ?({COUNT}))?(?=[\s,:;|\])])"
+_COUNTERS = LazyPattern(rf"(?=[EGISUegisu])(?i:{_COUNTER_WORD})({COUNT})(?: ?/ ?({COUNT}))?(?=[\s,:;|\])])")
+_NO_DIGITS = dict.fromkeys(b"0123456789")
 _ASSIGNED = r"['\"]? ?[=: ] {0,9}(?:tensor\()?"
 _ABOUT_ANOTHER_STEP = r"(?i)\b(?:best|resum\w*|restor\w*|load(?:ed|ing)|sav(?:ed|ing)|namespace)\b"
 
@@ -45,6 +47,9 @@ class JsonLinesReader(EveryLineReader):
             entry.update({prefix + name: value for name, value in entry.pop(key).items()})
         keys = tuple(entry)
         return (keys, list(entry.values()), time_in(line[:start])) if _has_a_count(keys) else None
+
+    def looks_like_a_row(self, line: str) -> bool:
+        return bool(re.search(rf'(?i)"{_STEP_WORD}": ?\d', line))
 
 
 def _has_a_count(keys: tuple[str, ...]) -> bool:
@@ -88,6 +93,9 @@ class CsvReader(EveryLineReader):
             cells = [_ungrouped(cell, key) for cell, key in zip(cells, self._keys, strict=False)]
         return self._keys, cells + [""] * (len(self._keys) - len(cells))
 
+    def looks_like_a_row(self, line: str) -> bool:
+        return line[0].isdigit() and self._delimiter in line
+
     def _split(self, line: str) -> list[str]:
         if '"' in line:
             return next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True))
@@ -117,7 +125,7 @@ class PlainReader(EveryLineReader):
         self._counts_steps = False
 
     def parse(self, line: str) -> _Row:
-        parts = re.split(_COUNTER, line)
+        parts = _COUNTERS.compiled.split(line)
         counters = {"epoch" if parts[at] else "step": parts[at + 1 : at + 3] for at in range(1, len(parts), 4)}
         if not counters:
             return None
@@ -127,7 +135,7 @@ class PlainReader(EveryLineReader):
             names, values = _SPACED_PAIRS.read(rest)
         if not names:
             return None
-        split = _split_of_line(re.sub(r"\d+", "", rest[: rest.find(names[0]) + len(names[0])]))
+        split = _split_of_line(rest[: rest.find(names[0]) + len(names[0])].translate(_NO_DIGITS))
         if split is None:
             return None
         if "step" in counters:

@@ -2,6 +2,7 @@
 
 from ttslog.lines import LineReader
 from ttslog.pairs import PHRASE, REST_OF_LINE, Pairs
+from ttslog.reader import unreadable
 from ttslog.scanner import marker
 from ttslog.trainer import Model, Trainer, Wording, by_names
 from ttslog.values import COUNT, NUMBER
@@ -23,7 +24,7 @@ class HifiGanReader(LineReader):
     def _loaded(self, path: str, step: str) -> None:
         self.restored(path, int(step))
 
-    @marker("Epoch: ", rf"({COUNT})(?=\n)")
+    @marker("Epoch: ", rf"({COUNT})(?= *\n)")
     def _epoch(self, number: str) -> None:
         self.begin_epoch(int(number))
 
@@ -40,6 +41,8 @@ class HifiGanReader(LineReader):
     @marker("Saving checkpoint to ", rf"{_GENERATOR}(?=\s)")
     def _checkpoint(self, path: str, step: str) -> None:
         self.saved(int(step), path)
+
+    _garbled = unreadable("Steps ?: ")
 
 
 TRAINER = Trainer(

@@ -4,12 +4,14 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ttslog.bars import BAR, seconds_per_step
 from ttslog.events import Event, Outcome, Topic, UnreadableError
 from ttslog.lines import LineReader
 from ttslog.pairs import Pairs
+from ttslog.reader import unreadable
 from ttslog.rows import number, whole_number
 from ttslog.scanner import marker
 from ttslog.trainer import Trainer, Wording
@@ -22,6 +24,13 @@ _MOST_WAITING = 1000
 SUMMARY_NAMES = ("train_runtime", "train_loss", "train_samples_per_second", "train_steps_per_second", "total_flos")
 
 
+@lru_cache(256)
+def _sort(keys: tuple[str, ...]) -> tuple[list[str], list[tuple[str, str]]]:
+    """The train metrics, and the eval ones with their names."""
+    evaluation = [(key, key.removeprefix("eval_")) for key in keys if key.startswith(("eval_", "test_"))]
+    return [key for key in keys if key not in ("step", "epoch", *dict(evaluation))], evaluation
+
+
 class HuggingFaceReader(LineReader):
     """A console line has no step. It is that of the bar, which is wiped to make room for the line.
 
@@ -31,6 +40,7 @@ class HuggingFaceReader(LineReader):
     def __init__(self) -> None:
         super().__init__()
         self._bar = self._any_bar = 0, 0  # count and total: of training, and of whichever was drawn last
+        self._drawing: tuple[str | None, ...] = ()
         self._pace: float | None = None
         self._wiped_at: list[int] = []
         self._logged_step = 0
@@ -44,33 +54,29 @@ class HuggingFaceReader(LineReader):
         if "train_runtime" in entry:
             self.end(Outcome.FINISHED)
             return
-        values = {
-            name: value
-            for name, cell in entry.items()
-            if name not in ("step", "epoch") and (value := number(cell)) is not None
-        }
-        train = {name: value for name, value in values.items() if not name.startswith(("eval_", "test_"))}
-        if train:
+        training, evaluation = _sort(tuple(entry))
+        if train := {name: value for name in training if (value := number(entry[name])) is not None}:
             self.train(step, tuple(train), list(train.values()))
-        if len(train) < len(values):
-            results = {name.removeprefix("eval_"): value for name, value in values.items() if name not in train}
+        if evaluation:
+            results = {name: value for key, name in evaluation if (value := number(entry[key])) is not None}
             self.evaluate(step, tuple(results), list(results.values()))
         if (epoch := whole_number(entry.get("epoch"))) is not None and epoch != self.out.progress.epoch:
             self.advance(epoch=epoch)
 
     @marker("%", BAR)
     def _drawn(self, count: str, total: str, rate: str | None, inverted: str | None, _: str) -> None:
-        if self.line_before().strip("0123456789 "):
+        if (drawing := (count, total, rate)) == self._drawing or self.line_before().strip("0123456789 "):
             return  # training's bar has no description
+        self._drawing = drawing
         bar = self._any_bar = int(count), int(total)
         done, length = self._bar
         if bar[1] == length or not done or (done == length and not (self._wiped_at or self._logged_step)):
             self._bar, self._pace = bar, seconds_per_step(rate, inverted)
 
-    @marker(" {20}", r"(?<![^\n] {20}) *(?=\n)")
+    @marker(" " * 20, r"(?<![^\n] {20}) *(?=\n)")
     def _wiped(self) -> None:
         step = self._bar[0]
-        if step > max([self._logged_step, *self._wiped_at[-1:]]) and len(self._wiped_at) < _MOST_WAITING:
+        if step > self._logged_step and [step] > self._wiped_at[-1:] and len(self._wiped_at) < _MOST_WAITING:
             self._wiped_at.append(step)
 
     @marker(r"\{'(?=loss'|eval_|train_runtime')", r"([^\n}]{1,8000}\})")
@@ -84,9 +90,10 @@ class HuggingFaceReader(LineReader):
             self._next_step("loss" in entry)
         self._epoch = epoch
         self.take(self._logged_step, entry)
+        progress = self.out.progress
         if "train_runtime" in entry:
             self._forget_steps()
-        elif self._bar[1]:
+        elif self._bar[1] and (self._bar[1], self._pace) != (progress.last_step, progress.step_seconds):
             self.advance(last_step=self._bar[1], step_seconds=self._pace)
 
     def _next_step(self, training: bool) -> None:
@@ -103,6 +110,7 @@ class HuggingFaceReader(LineReader):
 
     def _forget_steps(self, bar: tuple[int, int] = (0, 0)) -> None:
         self._bar, self._wiped_at, self._logged_step, self._epoch = bar, [], 0, None
+        self._drawing = ()
 
     @marker(r"\[", rf" *({COUNT})/({COUNT}) (\d[\d:]{{3,10}})( < [^\]\n]{{1,60}}?)?, Epoch +[\d.]+/({COUNT})\]")
     def _notebook_bar(self, count: str, total: str, elapsed: str, left: str | None, epochs: str) -> None:
@@ -120,7 +128,7 @@ class HuggingFaceReader(LineReader):
         if self.line_before().strip() == "Epoch" and progress.last_step and progress.epoch_total:
             self._steps_per_row = progress.last_step / progress.epoch_total
 
-    @marker("\t", r"(?<=\d\t)([^\n]{1,2000})(\n)?")
+    @marker("\t", r"(?<=\d\t)([-+.\w\t ]{1,2000})(?:(\n)|\Z)")
     def _table_row(self, text: str, whole: str | None) -> None:
         cells, row = text.split("\t"), whole_number(self.line_before())
         if not whole and len(cells[-1].partition(".")[2]) < 6:
@@ -139,6 +147,8 @@ class HuggingFaceReader(LineReader):
     def finish(self) -> None:
         super().finish()
         self._end_table()
+
+    _garbled = unreadable(r"\{'(?=loss'|eval_|train_runtime')", "")
 
 
 def read_state(source: str) -> tuple[list[Event], str]:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from ttslog.lines import LineReader
 from ttslog.pairs import REST_OF_LINE, WORD, Pairs
+from ttslog.reader import unreadable
 from ttslog.roles import DERIVED_COMPUTE_TIME
 from ttslog.scanner import marker
 from ttslog.trainer import Model, Settings, Trainer, Wording, by_names
@@ -61,6 +62,8 @@ class PaddleReader(LineReader):
             self._sums[name] = total + float(value), count + 1
         if self._sums:
             self.gather("eval", self.step, {name: total / count for name, (total, count) in self._sums.items()})
+
+    _garbled = unreadable("iter: ", r"\d+/")
 
 
 def identify(names: Collection[str], settings: Settings) -> Model:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ttslog.events import Outcome, Topic
 from ttslog.lines import LineReader
+from ttslog.reader import unreadable
 from ttslog.scanner import marker
 from ttslog.trainer import Trainer, Wording
 from ttslog.values import COUNT, NUMBER
@@ -36,8 +37,8 @@ class ParallelWaveGanReader(LineReader):
 
     @marker(r"\(Steps: ", rf"({COUNT})\) (train|eval)/([^\s=]{{1,100}}) = (-?\d+\.\d{{4}}|-?nan|-?inf)")
     def _metric(self, step: str, split: Any, name: str, value: str) -> None:
-        if self._heading == (step, split):
-            self.gather(split, int(step), {name: value})
+        if self._heading == (step, split) and split in self._held:
+            self._held[split][2][name] = value
             return
         self._heading = step, split
         self.gather(split, int(step), {name: value}, self.stamp())
@@ -50,7 +51,7 @@ class ParallelWaveGanReader(LineReader):
     def _epoch_end(self, step: str, epoch: str) -> None:
         self.advance(epoch=int(epoch), epoch_first_step=int(step))
 
-    @marker(" learning rate: ", rf"({NUMBER})(?=\s)")
+    @marker("learning rate: ", rf"({NUMBER})(?=\s)")
     def _rate(self, rate: str) -> None:
         if self._heading and self._heading[1] == "train":
             if not self.out.last_steps:
@@ -67,9 +68,11 @@ class ParallelWaveGanReader(LineReader):
         self.saved(int(step), f"checkpoint_{step}.pth")
 
     @marker(r"Finished training\.")
-    @marker(" training spent: ")
+    @marker("training spent: ")
     def _done(self) -> None:
         self.end(Outcome.FINISHED)
+
+    _garbled = unreadable(r"\(Steps: ", r"\d+\) (?:train|eval)/")
 
 
 TRAINER = Trainer(

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from ttslog.events import Outcome
 from ttslog.lines import EpochCounter, LineReader
 from ttslog.pairs import PHRASE, REST_OF_LINE, Pairs
+from ttslog.reader import unreadable
 from ttslog.roles import Role, role_by_name
 from ttslog.scanner import marker
 from ttslog.trainer import Model, Settings, Trainer, Wording
@@ -64,6 +65,8 @@ class StyleTtsReader(LineReader):
         self.evaluate(self.step, tuple(name.replace(" loss", " Loss") for name in names), values, self.stamp())
         if names and self.out.progress.epoch is not None and self.out.progress.epoch == self.out.progress.last_epoch:
             self.end(Outcome.FINISHED)
+
+    _garbled = unreadable(r"Epoch \[")
 
 
 def role(name: str) -> Role:

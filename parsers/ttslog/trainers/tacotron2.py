@@ -4,7 +4,7 @@ import math
 import re
 
 from ttslog.events import Checkpoint, Epoch, Note, Outcome, Phase, Topic
-from ttslog.reader import TextReader
+from ttslog.reader import TextReader, unreadable
 from ttslog.scanner import marker
 from ttslog.trainer import Model, Trainer, Wording
 from ttslog.values import COUNT, NUMBER
@@ -80,6 +80,9 @@ class Tacotron2Reader(TextReader):
     @marker("reducing loss scale to ", rf"({NUMBER})(?=\s)")
     def _overflow(self, scale: str) -> None:
         self.out.mention(Note(self.position, Topic.LOSS_SCALE, numbers=(float(scale),)))
+
+    _garbled = unreadable("Train loss ")
+    _garbled_validation = unreadable("Validation loss ")
 
 
 TRAINER = Trainer(

@@ -62,6 +62,7 @@ class VitsReader(LineReader):
         super().__init__()
         self._lists: tuple[str, ...] = ()
         self._list_is_due = False  # some forks follow it with lists of their own
+        self._place = "", ""  # of the last heading, which a second log handler repeats
         self._rvc_step: tuple[int, str] | None = None
         self._epochs_seconds = 0.0
         self._ended_epoch: int | None = None
@@ -86,10 +87,12 @@ class VitsReader(LineReader):
     def _loaded(self, path: str) -> None:
         self.restored(path, _step_in(path))
 
-    @marker("Train(?: E|ing e)poch: ", rf"({COUNT}) \[\d+%\]")
-    @marker("训练(?:轮次|回合)[:\uff1a] ?", rf"({COUNT}) \[\d+%\]")
-    def _heading(self, epoch: str) -> None:
-        self._list_is_due = True
+    @marker("Train(?: E|ing e)poch: ", rf"({COUNT}) \[(\d+)%\]")
+    @marker("训练(?:轮次|回合)[:\uff1a] ?", rf"({COUNT}) \[(\d+)%\]")
+    def _heading(self, epoch: str, percent: str) -> None:
+        if self._list_is_due and (epoch, percent) != self._place:
+            self.skip()
+        self._list_is_due, self._place = True, (epoch, percent)
         if int(epoch) != self.out.progress.epoch or self.out.crashed:
             self.begin_epoch(int(epoch))
 

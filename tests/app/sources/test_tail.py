@@ -89,6 +89,7 @@ def test_a_file_that_errors_and_returns(watched, monkeypatch, code):
         broken.setattr(os, "fstat", fail)
         broken.setattr(Path, "open", fail)
         assert os.strerror(code).lower() in watched.wait(1).verdict.text
+    assert "Cannot read" not in watched.wait(1).verdict.text
     assert_whole(watched.append(blocks(100, 110)), 110)
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import coqui_writer as coqui
 from support.logs import KEPT, START, demo, steps, traceback
+from support.saving import WAYS_TO_SAVE
 from support.watching import assert_any_chunking_gives_the_same, points, read, report
 
 OLD_START = " > Using CUDA:  True\n > Number of GPUs:  1\n" + coqui.epoch(0, 10)
@@ -35,28 +36,17 @@ def coloured(text):
     return re.sub(r"(avg_\w+:)( \S+ )\(", "\\1\x1b[92m\\2\x1b[0m(", text)
 
 
-AS_SAVED = {
+AS_SAVED = WAYS_TO_SAVE | {
     "colour codes": lambda text: coloured(text).encode(),
     "colour codes without ESC": lambda text: coloured(text).replace("\x1b", "").encode(),
-    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
-    "CR CR LF": lambda text: text.replace("\n", "\r\r\n").encode(),
-    "a BOM": lambda text: text.encode("utf-8-sig"),
-    "UTF-16": lambda text: text.encode("utf-16"),
-    "a Windows code page": lambda text: f"Größe\n{text}".encode("cp1252"),
     "no line breaks": lambda text: " ".join(text.split()).encode(),
-    "collapsed spaces": lambda text: re.sub(r"(?m)^ +| +$", "", re.sub(" +", " ", text)).encode(),
-    "non-breaking spaces": lambda text: text.replace(" ", "\xa0").encode(),
-    "double spacing": lambda text: text.replace("\n", "\n\n").encode(),
     "no final line break": lambda text: text.rstrip().encode(),
-    "NUL padding": lambda text: text.replace(" > EPOCH: 3/", "\0" * 500 + " > EPOCH: 3/").encode() + bytes(4096),
-    "srun labels": lambda text: re.sub("(?m)^", "0: ", text).encode(),
-    "rank prefixes": lambda text: re.sub("(?m)^", "[rank0]: ", text).encode(),
-    "Docker timestamps": lambda text: re.sub("(?m)^", "2026-03-01T09:00:00.123456789Z ", text).encode(),
-    "Kaggle timestamps": lambda text: re.sub("(?m)^", "812.4s\t77\t", text).encode(),
     "warnings inside blocks": lambda text: text.replace(
         "     | > grad", "a.py:1: UserWarning: x -> y\n | > grad"
     ).encode(),
-    "unrelated lines first": lambda text: ("Collecting torch (from -r requirements.txt)\n" * 20_000 + text).encode(),
+    "a bar inside blocks": lambda text: text.replace(
+        "     | > grad", "\r 40%|##  | 4/10 [00:01<00:02]     | > grad"
+    ).encode(),
 }
 
 
@@ -184,3 +174,27 @@ def test_from_version_0_3_the_total_is_the_last_epochs_number(epoch, status):
     snapshot = read(coqui.epoch(epoch, 7) + block + coqui.evaluation({"loss": 1.0}))
     assert report(snapshot)["status"] == status
     assert points(snapshot, "loss", "eval") == [(50 * epoch + 50, 1.0)]
+
+
+@pytest.mark.parametrize("value", [1e38, -1.7e308, 5e-324])
+def test_a_value_that_is_written_out_in_full_is_read_whatever_its_length(value):
+    assert points(read(START + steps(loss=[f"{value:.330f}"[:400].rstrip("0") + "0"])), "loss") == [(0, value)]
+
+
+def test_names_that_differ_only_late_stay_apart():
+    names = [f"loss_{'x' * length}{digit}" for length in range(20) for digit in range(3)]
+    snapshot = read(START + steps(**{name: [index] for index, name in enumerate(names)}))
+    assert {name: each["last"] for name, each in report(snapshot)["metrics"]["train"].items()} == {
+        name: index for index, name in enumerate(names)
+    }
+
+
+@pytest.mark.parametrize("length", range(1, 60, 7))
+def test_a_cut_head_loses_only_its_own_block(length):
+    log = steps(loss=[3, 2, 1], step_time=[1, 1, 1])
+    assert points(read(log[length + 6 :]), "loss") == [(1, 2), (2, 1)]
+
+
+def test_a_timestamp_that_is_no_time_costs_only_itself():
+    log = START + coqui.step(0, {"loss": 1}).replace("-03-", "-13-") + coqui.step(1, {"loss": 1})
+    assert [math.isnan(time) for time in read(log).state.run.main.tables["train"].times] == [True, False]

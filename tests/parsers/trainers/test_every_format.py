@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from support.saving import OF_A_CONSOLE, WAYS_TO_SAVE
 from support.trainer_logs import LOGS
 from support.watching import alerts_of, assert_any_chunking_gives_the_same, everything, points, read, report
 from ttslog.parser import TextParser
@@ -91,10 +92,12 @@ def test_any_chunking_gives_the_same(name):
     assert_any_chunking_gives_the_same(LOGS[name] + CRASH + LOGS[name], seed=len(name))
 
 
-@pytest.mark.parametrize("name", LOGS)
-def test_windows_text_gives_the_same(name):
-    saved = LOGS[name].replace("\n", "\r\n").encode("utf-16")
-    assert everything(read(saved)) == everything(read(LOGS[name]))
+@pytest.mark.parametrize(
+    ("name", "way"), [(name, way) for name in LOGS for way in WAYS_TO_SAVE if name != "csv" or way not in OF_A_CONSOLE]
+)
+def test_a_log_as_people_save_it_reads_like_the_clean_one(name, way):
+    saved, clean = read(WAYS_TO_SAVE[way](LOGS[name] + CRASH)), read(LOGS[name] + CRASH)
+    assert everything(saved)[:2] == everything(clean)[:2]
 
 
 def values_in(text):

@@ -48,7 +48,7 @@ class Blocks:
         garbled = fields.starts[~readable][
             self.headings.starts.searchsorted(under + 1) > self.headings.starts.searchsorted(under)
         ]
-        self.garbled: Ints = np.sort(np.concatenate([garbled_headings, garbled]))
+        self.garbled: Ints = np.concatenate([garbled_headings, garbled])
 
     def values_under(self, start: int) -> dict[str, float]:
         first, stop = self._fields.blocks.searchsorted((start, start + 1))

@@ -64,9 +64,8 @@ class CoquiReader(TextReader):
         markers += _stretches(*blocks.steps(position), blocks, starts, end)
         self.handle([each for each in markers if each[0] < end], text[:end], position)
         self._piece = None
-        unfinished = text.rfind(">") if not text.endswith("\n") else end
-        if count := int(blocks.garbled.searchsorted(min(end, unfinished))):
-            self.out.skip(position + int(blocks.garbled[0]), count)
+        unfinished = text.rfind(">") if last and not text.endswith("\n") else end
+        self.out.skipped += int(np.count_nonzero(blocks.garbled < unfinished))
 
     def _values_here(self) -> dict[str, float]:
         assert self._piece
