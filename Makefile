@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-trainer test-install
+.PHONY: demo test lint test-trainer test-install fuzz
 
 demo: .venv/installed
 	$(BIN)/ttswatch --demo
@@ -20,6 +20,9 @@ test-trainer: .venv/installed-test .venv/installed-trainer
 
 test-install: .venv/installed-test .venv/installed-installers
 	$(BIN)/pytest -q -m install
+
+fuzz: .venv/installed-test .venv/installed-fuzz
+	$(BIN)/python tests/fuzz.py -max_total_time=600
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -15,7 +15,7 @@ from ttslog.trainer import Trainer
 from ttslog.trainers import generic, huggingface
 
 HEAD_BYTES = 4096
-LARGEST_DOCUMENT = 512 << 20
+LARGEST_DOCUMENT = 500_000_000
 _NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|nbformat|nbformat_minor|metadata)"\s*:')
 _TRAINER_STATE = r'\s*\{\s*"(?:best_global_step|best_metric|best_model_checkpoint|(?s:.*")?log_history)"\s*:'
 _JSON_ARRAY = r'\s*\[\s*\{\s*"'

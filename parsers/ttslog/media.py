@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
-from ttslog.tfrecords import _FOOTER_BYTES, _LONGEST_SCALAR, HEADER_BYTES, _parse, is_event_file
+from ttslog.tfrecords import FOOTER_BYTES, HEADER_BYTES, LONGEST_SCALAR, is_event_file, parse_message
 
 LARGEST_RECORD = 32 << 20
 SEARCHED_BYTES = 256 << 20  # of long records, from the newest back; an event file can hold many gigabytes
@@ -47,14 +47,14 @@ def _long_records(file: BinaryIO) -> Iterator[tuple[int, int]]:
                 return
             lengths[header] = int.from_bytes(header[:8], "little")
         start, length = offset + HEADER_BYTES, lengths[header]
-        if (offset := start + length + _FOOTER_BYTES) > size:
+        if (offset := start + length + FOOTER_BYTES) > size:
             return
-        if _LONGEST_SCALAR < length <= LARGEST_RECORD:
+        if LONGEST_SCALAR < length <= LARGEST_RECORD:
             yield start, length
 
 
 def _samples(record: bytes) -> Iterator[Sample]:
-    event = _parse("Event", record)
+    event = parse_message("Event", record)
     for value in event.summary.value if event else ():
         contents = [each for holder in _unread_fields(value, _IMAGE, _AUDIO) for each in _encoded(holder)]
         for data in (*contents, *_unread_fields(value.tensor, _STRINGS)):

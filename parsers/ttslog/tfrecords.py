@@ -13,9 +13,10 @@ import numpy as np
 from ttslog.trainers.tensorboard import Scalar
 
 HEADER_BYTES = 12
-_FOOTER_BYTES = 4
+FOOTER_BYTES = 4
+_LENGTH_BYTES = 4  # of the eight; a protobuf message cannot be longer
 LARGEST_READ = 1 << 16  # a longer record is audio, an image or a graph
-_LONGEST_SCALAR = 160
+LONGEST_SCALAR = 160
 _TENSOR_TYPES = {1: "<f4", 2: "<f8", 3: "<i4", 9: "<i8", 19: "<f2"}
 
 # The few fields that are read, as in TensorBoard's event.proto, summary.proto and tensor.proto. "*" repeats.
@@ -105,12 +106,12 @@ class RecordReader:
             if length is None:
                 damaged = bool(data[start - 1 :].strip(b"\0"))
                 break
-            end = start + length + _FOOTER_BYTES
+            end = start + length + FOOTER_BYTES
             if length <= LARGEST_READ:
                 # Network disks show a new length before the new bytes, which read as zeros until then.
                 if end > size or (not data[end - 1] and _is_cut(data, start, end)):
                     break
-                if length <= _LONGEST_SCALAR:
+                if length <= LONGEST_SCALAR:
                     short.append(data[start : start + length])
                 else:
                     scalars += [*self._together(short), *self._one_by_one([data[start : start + length]])]
@@ -120,14 +121,14 @@ class RecordReader:
         return Batch(scalars, offset, damaged)
 
     def _learn_length(self, header: bytes) -> int | None:
-        if not is_event_file(header):
+        if not is_event_file(header) or any(header[_LENGTH_BYTES:8]):
             return None
         return self._lengths.setdefault(header, int.from_bytes(header[:8], "little"))
 
     def _together(self, events: list[bytes]) -> Iterable[Scalar]:
         """Three times as fast, where every event is one plain scalar, as nearly all are."""
         joined = b"".join(events)
-        merged, summaries = _parse("Columns", joined), _parse("Summaries", joined)
+        merged, summaries = parse_message("Columns", joined), parse_message("Summaries", joined)
         if merged and summaries:
             values = merged.summary.value
             columns = merged.wall_time, merged.step, values.tag, values.simple_value
@@ -137,7 +138,7 @@ class RecordReader:
 
     def _one_by_one(self, events: list[bytes]) -> Iterator[Scalar]:
         for data in events:
-            event = _parse("Event", data)
+            event = parse_message("Event", data)
             for value in event.summary.value if event else ():
                 if (number := value.simple_value or self._zero_or_tensor(value)) is not None:
                     yield event.wall_time or math.nan, event.step, value.tag, number
@@ -158,10 +159,10 @@ class RecordReader:
 
 def _is_cut(data: bytes, start: int, end: int) -> bool:
     nothing_follows = not any(data[end : end + HEADER_BYTES])
-    return nothing_follows and masked_checksum(data[start : end - _FOOTER_BYTES]) != data[end - _FOOTER_BYTES : end]
+    return nothing_follows and masked_checksum(data[start : end - FOOTER_BYTES]) != data[end - FOOTER_BYTES : end]
 
 
-def _parse(message: str, data: bytes) -> Any:
+def parse_message(message: str, data: bytes) -> Any:
     """None if the data is no such message."""
     from google.protobuf.message import DecodeError
 

@@ -139,3 +139,9 @@ def test_a_real_summary_writer_followed_live_reads_as_in_tensorboard(tmp_path):
         ours = {name: points(snapshot, name, split) for name in snapshot.state.run.metrics[split]}
         ours.pop("derived_step_time", None)
         assert theirs and repr(ours) == repr(theirs)
+
+
+def test_a_length_that_no_message_can_have_is_damage():
+    length = bytes([255] * 8)
+    batch = RecordReader().read(scalar(1, "loss", 2.0) + length + masked_checksum(length) + b"rest")
+    assert (len(batch.scalars), batch.damaged) == (1, True)

@@ -52,6 +52,7 @@ class Terminal:
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY),
         )
+        self._name = os.ttyname(slave)
         os.close(slave)
 
     def __enter__(self):
@@ -88,6 +89,15 @@ class Terminal:
 
     def type(self, keys):
         os.write(self._master, keys.encode())
+
+    def stop_reading(self):
+        """As a dead link does: from now on every write to the terminal blocks."""
+        slave = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
+        termios.tcflow(slave, termios.TCOOFF)
+        os.close(slave)
+
+    def local_modes(self):
+        return termios.tcgetattr(self._master)[3]
 
     def resize(self, columns, rows):
         self._screen.resize(rows, columns)

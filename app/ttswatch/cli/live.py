@@ -37,7 +37,7 @@ def follow(sources: Sequence[Source], settings: Settings, display: Display) -> i
                 from ttswatch.tui.start import show_dashboard
 
             _take_the_keyboard()
-            return show_dashboard(monitors, companions, bell=settings.bell, ascii_only=settings.ascii_only)
+            return show_dashboard(monitors, companions, settings.preferences)
         return _as_lines(monitors, companions, settings, display)
     finally:
         for failure in companions.close():
@@ -64,14 +64,14 @@ def _companions(source: Source, settings: Settings) -> Companions:
     # By the time a run is known to be ruined, the trainer may have rotated its last good checkpoint out.
     keeper = Keeper(always=options.keep_good or options.stop_on_divergence)
     stopper = Stopper(source, keeper, settings.notifier, options.grace) if isinstance(source, CommandSource) else None
-    return Companions(keeper, notifier=settings.notifier, stopper=stopper, bell=settings.bell)
+    return Companions(keeper, notifier=settings.notifier, stopper=stopper, bell=settings.preferences.bell)
 
 
 def _as_lines(monitors: Sequence[Monitor], companions: Companions, settings: Settings, display: Display) -> int:
     aside = display is Display.ASIDES
-    narrator = Narrator(sys.stdout, settings.ascii_only, bell=settings.bell and has_screen())
+    narrator = Narrator(sys.stdout, settings.preferences.ascii, bell=settings.preferences.bell and has_screen())
     if aside:
-        narrator = Narrator(sys.stderr, settings.ascii_only, prefix="ttswatch: ")
+        narrator = Narrator(sys.stderr, settings.preferences.ascii, prefix="ttswatch: ")
     status = 0
     for monitor, last in zip(monitors, follow_as_lines(monitors, companions, narrator), strict=True):
         try:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 from ttswatch.cli.telling import without_secrets
+from ttswatch.output import URLS_VARIABLE
 
 REPORTS = ("summary", "json", "csv", "html")
-URLS_VARIABLE = "TTSWATCH_NOTIFY"
 _DEFAULT_GRACE = 300.0
 
 

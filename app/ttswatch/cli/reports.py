@@ -27,7 +27,7 @@ def report(sources: Iterable[Source], settings: Settings) -> int:
         from ttswatch.output.summary import summary
 
         for index, snapshot in enumerate(snapshots):
-            write_lines(sys.stdout, [""] * (index > 0) + summary(snapshot).split("\n"), settings.ascii_only)
+            write_lines(sys.stdout, [""] * (index > 0) + summary(snapshot).split("\n"), settings.preferences.ascii)
     elif everything := list(snapshots):
         try:
             _write_file(everything, options.csv, options.html)

@@ -1,8 +1,8 @@
 """The options, completed from the environment and the user's files."""
 
 import argparse
-import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -10,7 +10,6 @@ from ttslog.events import UnreadableError
 from ttslog.trainer import Trainer
 from ttslog.trainers import TRAINERS
 from ttswatch.alerts.doctor import user_diagnoses
-from ttswatch.cli.options import URLS_VARIABLE
 from ttswatch.preferences import Preferences, load_preferences
 
 if TYPE_CHECKING:
@@ -25,28 +24,24 @@ class Settings:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.mistakes: list[str] = []
-        self._preferences = self._attempt(load_preferences) or Preferences()
+        lasting = self._attempt(load_preferences) or Preferences()
+        self.preferences = replace(
+            lasting, bell=lasting.bell and not options.no_bell, ascii=lasting.ascii or options.ascii
+        )
         self._attempt(user_diagnoses)
         self.trainer = self._attempt(self._choose_trainer)
-        self.bell = self._preferences.bell and not options.no_bell
-        self.ascii_only = self._preferences.ascii or options.ascii
         if not options.report:
             self.mistakes += self.notifier.mistakes()
 
     @cached_property
     def notifier(self) -> "Notifier":
         """The demo's alert is made up, so it goes only to channels on its own command line."""
-        from ttswatch.output.notify import ENDINGS, WARNINGS, Notifier
+        from ttswatch.output.notify import Notifier, open_notifier
 
-        options, lasting = self.options, self._preferences
-        urls = options.notify or ([] if options.demo else os.environ.get(URLS_VARIABLE, "").split() or lasting.notify)
-        command = options.on_alert or (None if options.demo else lasting.on_alert)
-        also = {word.strip() for words in options.notify_on or lasting.notify_on for word in words.split(",")}
-        if also - {WARNINGS, ENDINGS}:
-            self.mistakes.append(
-                f"{'--notify-on' if options.notify_on else 'notify_on'} takes {WARNINGS} and {ENDINGS}"
-            )
-        return Notifier(urls, command, also)
+        urls, command, also = self.options.notify or (), self.options.on_alert, self.options.notify_on or ()
+        if self.options.demo and not urls:
+            return Notifier((), command, also)
+        return open_notifier(urls, command, also, Preferences() if self.options.demo else self.preferences)
 
     def _choose_trainer(self) -> Trainer | None:
         if self.options.pattern is None:

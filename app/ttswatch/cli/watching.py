@@ -49,7 +49,7 @@ def _open(name: str | None, options: argparse.Namespace, piped: Capture | None, 
 
 
 def _test_alert(settings: Settings) -> int:
-    if settings.bell and has_screen():
+    if settings.preferences.bell and has_screen():
         print("\athe bell: rung")
     if not settings.notifier.channels:
         complain("no channel is set, so alerts reach the bell only; see --notify and --on-alert")

@@ -7,9 +7,9 @@ import signal
 import sys
 from typing import TYPE_CHECKING
 
-from ttswatch.cli.options import URLS_VARIABLE
 from ttswatch.cli.telling import INTERRUPTED, UNUSABLE, complain, has_screen, tell
 from ttswatch.cli.tuning import tune
+from ttswatch.output import URLS_VARIABLE
 from ttswatch.sources.capture import Capture, NotStartedError, capture_command, running_captures
 from ttswatch.sources.spool import delete_spool
 

@@ -105,16 +105,9 @@ class FolderFollower(Follower):
             self.runs = (*sorted(new, key=lambda run: -run.modified), *older)
 
     def _follow_source(self, source: _Found, name: str, predecessor: Snapshot | None = None) -> Followed:
-        run = Followed(_monitor_like(self.monitor, source, predecessor), name, source.last_written())
+        run = Followed(self.monitor.sibling(source, predecessor), name, source.last_written())
         self._sources[run] = source
         return run
-
-
-def _monitor_like(model: Monitor, source: Source, predecessor: Snapshot | None) -> Monitor:
-    """Knowing its `predecessor`, it can tell a relaunch that left a checkpoint unused."""
-    monitor = Monitor(source, model._trainer, model._clock, model._gpus)
-    monitor._latest = predecessor
-    return monitor
 
 
 def _is_unread(run: Followed) -> bool:

@@ -1,6 +1,7 @@
 """Runs a monitor in its own thread, which never waits for whoever looks at it."""
 
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -12,6 +13,7 @@ from ttswatch.sources.waker import Waker
 Listener = Callable[[Snapshot], None]
 READING_BUDGET = 0.4
 _LOOKS_WHILE_QUIET = 4  # at the files' sizes alone, between two whole polls, which cost thirty times as much
+_SHARE_OF_A_CORE, _LONGEST_REST = 0.04, 1.0  # for reading and drawing a log that never pauses, such as a bar's
 _LONGEST_WAIT_TO_LEAVE = 1.6  # a dead mount must not keep the user from leaving
 _Self = TypeVar("_Self", bound="Follower")
 
@@ -37,7 +39,7 @@ class Follower:
         self.listeners: list[Listener] = []
         self.on_error: Callable[[], None] = lambda: None
         self.wake = threading.Event()
-        self._stopping = False
+        self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
 
     @property
@@ -55,7 +57,7 @@ class Follower:
             raise self.error
 
     def stop(self) -> None:
-        self._stopping = True
+        self._stopping.set()
         self.wake.set()
 
     def read(self) -> list[Path] | None:
@@ -78,10 +80,13 @@ class Follower:
     def _follow(self) -> None:
         waker = Waker(self.wake)
         try:
-            while not self._stopping:
+            while not self._stopping.is_set():
                 self.wake.clear()
-                if (paths := self.read()) is not None and not self._stopping:
+                began, worked = time.monotonic(), time.process_time()
+                if (paths := self.read()) is not None and not self._stopping.is_set():
                     waker.wait(paths, _LOOKS_WHILE_QUIET if paths and self._is_quiet() else 1, SETTLING_SECONDS)
+                    rest = min(_LONGEST_REST, (time.process_time() - worked) / _SHARE_OF_A_CORE)
+                    self._stopping.wait(began + rest - time.monotonic())
         except Exception as error:
             self.error = error
             self.on_error()

@@ -50,6 +50,12 @@ class Monitor:
         self._refusal: str | None = None
         self._start_run(None)
 
+    def sibling(self, source: Source, predecessor: Snapshot | None) -> "Monitor":
+        """For another run. Knowing its `predecessor`, it can tell a relaunch that left a checkpoint unused."""
+        monitor = Monitor(source, self._trainer, self._clock, self._gpus)
+        monitor._latest = predecessor
+        return monitor
+
     @property
     def paths(self) -> tuple[Path, ...]:
         return self._reading.files.streams

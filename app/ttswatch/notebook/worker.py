@@ -14,7 +14,7 @@ from ttswatch.notebook.orders import STOP, Frame, Orders
 from ttswatch.notebook.painter import Painter
 from ttswatch.notebook.showing import trainer_named
 from ttswatch.notebook.sources import CellSource, folder_since
-from ttswatch.output.notify import ENDINGS, WARNINGS, Notifier
+from ttswatch.output.notify import Notifier, open_notifier
 from ttswatch.preferences import Preferences, load_preferences
 from ttswatch.run.phrases import plain
 
@@ -78,11 +78,7 @@ class _Watch:
         except UnreadableError as error:
             self._problems.append(str(error))
             lasting = Preferences()
-        urls = orders.notify or os.environ.get("TTSWATCH_NOTIFY", "").split() or lasting.notify
-        also = set(",".join(orders.notify_on or lasting.notify_on).replace(",", " ").split())
-        if also - {WARNINGS, ENDINGS}:
-            self._problems.append(f"notify_on takes {WARNINGS} and {ENDINGS}")
-        return Notifier(urls, lasting.on_alert, also)
+        return open_notifier(orders.notify, None, orders.notify_on, lasting)
 
     def run(self) -> None:
         try:

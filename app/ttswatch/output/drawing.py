@@ -3,7 +3,6 @@
 import io
 import math
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -26,7 +25,7 @@ _COLUMNS = 3
 _LONGEST_NAME = 26
 _MOST_DOTS = 60
 _MOST_MEANS, _FEWEST_PER_MEAN = 250, 8
-_MOST_FLAGS, _MOST_CHECKPOINTS = 500, 20
+_MOST_FLAGS = 500
 _LARGEST = 1e290  # beyond it, matplotlib's own arithmetic overflows
 _FENCE, _EXPLOSION, _SQUEEZE = 2, 50, 2
 _COLOURS = {"train": "#1f6fc4", "eval": "#d9730d"}
@@ -178,13 +177,10 @@ def _flag(axes: Axes, steps: Ints, height: float, symbol: str, colour: str, labe
 
 
 def _draw_marks(axes: Axes, snapshot: Snapshot) -> None:
-    steps_of = defaultdict(list)
-    for kind, step in marks(snapshot):
-        steps_of[kind].append(step)
+    steps_of = marks(snapshot)
     first, last = axes.get_xlim()
     for kind, (symbol, colour) in _MARKS.items():
-        listed = steps_of[kind][-_MOST_CHECKPOINTS:] if kind == "checkpoint" else steps_of[kind]
-        steps = np.array([step for step in listed if first <= step <= last], np.int64)
+        steps = np.array([step for step in steps_of[kind] if first <= step <= last], np.int64)
         _flag(axes, steps, 0, symbol, colour, kind, size=10 if symbol == "*" else 6)
         if kind in ("warning", "critical"):
             axes.vlines(steps, 0, 1, colors=colour, linestyles=":", lw=1, transform=axes.get_xaxis_transform())

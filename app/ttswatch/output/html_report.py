@@ -12,7 +12,7 @@ from ttswatch.output.evidence import log_excerpt, values_around
 from ttswatch.output.gallery import PAGE_BYTES, gallery
 from ttswatch.output.markup import Markup, join, preformatted, start_tag, table, tag
 from ttswatch.output.panels import panels
-from ttswatch.output.summary import _metric_row
+from ttswatch.output.summary import metric_row
 from ttswatch.output.target import write_report
 from ttswatch.run.checkpoints import SavedModel
 from ttswatch.run.phrases import counted, size
@@ -53,7 +53,7 @@ def _contents(snapshots: Sequence[Snapshot]) -> Markup:
 def _run(snapshot: Snapshot, anchor: str, room_for_media: int) -> Markup:
     run = snapshot.state.run
     every, shown = panels(run), panels(run, _MOST_CHARTS)
-    figures = [_metric_row(series) for panel in every for series in panel.curves]
+    figures = [metric_row(series) for panel in every for series in panel.curves]
     return card(
         tag("header", heading(snapshot), id=anchor),
         charts(snapshot, shown, _DPI),

@@ -31,12 +31,16 @@ class Keeper:
         self._always = always
         self._worker: threading.Thread | None = None
 
+    @property
+    def is_busy(self) -> bool:
+        return self._worker is not None and self._worker.is_alive()
+
     def consider(self, snapshot: Snapshot) -> None:
         if self._always and snapshot.loading is None:
             self.keep(snapshot)
 
     def keep(self, snapshot: Snapshot) -> None:
-        if self._worker is None or not self._worker.is_alive():
+        if not self.is_busy:
             self.status = self.status or "Keeping a checkpoint…"
             self._worker = threading.Thread(target=lambda: setattr(self, "status", keep_good(snapshot)))
             self._worker.start()

@@ -1,5 +1,6 @@
 """`--notify` and `--on-alert`: what is sent, when, and how often it is tried."""
 
+import os
 import socket
 import threading
 import time
@@ -10,9 +11,11 @@ from typing import NamedTuple
 from ttswatch.alerts.alert import ENDING_KINDS, Alert, Severity
 from ttswatch.monitor.monitor import SETTLING_SECONDS
 from ttswatch.monitor.snapshot import Snapshot
+from ttswatch.output import URLS_VARIABLE
 from ttswatch.output.channels import TIME_LIMIT, Channel, Message, open_channels
 from ttswatch.output.facts import facts
 from ttswatch.output.json_report import alert_fields
+from ttswatch.preferences import Preferences
 from ttswatch.run.phrases import plain, sentences
 
 WARNINGS, ENDINGS = "warnings", "endings"
@@ -55,11 +58,11 @@ class Notifier:
         self,
         urls: Sequence[str],
         command: str | None = None,
-        also: Collection[str] = (ENDINGS,),
+        also: Collection[str] = (),
         patience: Patience = Patience(),  # noqa: B008 - immutable
     ) -> None:
         self.channels = open_channels(urls, command, patience.attempt)
-        self._also, self._patience = also, patience
+        self._also, self._patience = ",".join(also).replace(",", " ").split(), patience
         self._lock = threading.Lock()
         self._rung: dict[int, Alert] = {}  # by identity: a monitor keeps its list when it moves on to another run
         self._held: list[_Held] = []
@@ -95,10 +98,13 @@ class Notifier:
         return list(self._failures.values())
 
     def mistakes(self) -> list[str]:
-        """One line for each channel that can never work. Sends nothing."""
+        """One line for each setting that can never work. Sends nothing."""
+        unknown = [f"what to notify on can only be {WARNINGS} and {ENDINGS}"] * bool(
+            {*self._also} - {WARNINGS, ENDINGS}
+        )
         with ThreadPoolExecutor() as pool:
             found = zip(self.channels, pool.map(lambda channel: channel.mistake(), self.channels), strict=True)
-            return [f"cannot notify {channel.name}: {mistake}" for channel, mistake in found if mistake]
+            return unknown + [f"cannot notify {channel.name}: {mistake}" for channel, mistake in found if mistake]
 
     def try_channels(self) -> dict[str, str | None]:
         """`--test-alert`: by name, why each channel failed, or None."""
@@ -165,6 +171,12 @@ class Notifier:
             if pause is None or self._closed.is_set():
                 self._failures[channel] = f"Could not notify {channel.name}: {failure}. Gave up."
                 return
+
+
+def open_notifier(urls: Sequence[str], command: str | None, also: Sequence[str], lasting: Preferences) -> Notifier:
+    """What was not given comes from the environment, or else from the preferences."""
+    urls = urls or os.environ.get(URLS_VARIABLE, "").split() or lasting.notify
+    return Notifier(urls, command or lasting.on_alert, also or lasting.notify_on)
 
 
 def incident(alert: Alert) -> Hashable:

@@ -1,7 +1,6 @@
 """Which charts a picture of a run has, and what is marked on the first. Knows nothing of matplotlib."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ttslog.events import SPLITS
@@ -11,6 +10,7 @@ from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.run.run import Run
 from ttswatch.run.series import Series
 
+_MOST_CHECKPOINTS = 12
 _VITAL_ROLES = (Role.LEARNING_RATE, Role.GRAD_NORM, Role.STEP_TIME)
 _ROLE_ORDER = (Role.LOSS, Role.DISCRIMINATOR, Role.ADVERSARIAL, *_VITAL_ROLES)
 
@@ -38,13 +38,22 @@ def panels(run: Run, most: int | None = None) -> list[Panel]:
     return sorted(chosen, key=place)
 
 
-def marks(snapshot: Snapshot) -> Iterator[tuple[str, int]]:
-    """What happened at which step, on the branch of the run that goes on."""
+def marks(snapshot: Snapshot) -> dict[str, list[int]]:
+    """What happened at which steps, on the branch of the run that goes on."""
     cutoffs = snapshot.state.run.main.cutoffs()
-    yield from (("restart", int(step)) for step in cutoffs if math.isfinite(step))
-    for saved in snapshot.state.checkpoints:
-        if not saved.abandoned and (saved.best or not (saved.saved_as_best or saved.exists is False)):
-            yield "best model" if saved.best else "checkpoint", saved.step
-    for alert in snapshot.alerts:
-        if alert.severity > Severity.INFO and alert.step is not None and alert.step < cutoffs[alert.launch]:
-            yield alert.severity.label, alert.step
+    saved = [each for each in snapshot.state.checkpoints if not each.abandoned]
+    periodic = [each.step for each in saved if not each.saved_as_best and each.exists is not False]
+    onsets = [
+        (each.severity, each.step)
+        for each in snapshot.alerts
+        if each.step is not None and each.step < cutoffs[each.launch]
+    ]
+    return {
+        "checkpoint": periodic[-_MOST_CHECKPOINTS:],
+        "restart": [int(cutoff) for cutoff in cutoffs if math.isfinite(cutoff)],
+        "best model": [each.step for each in saved if each.best],
+        **{
+            level.label: [step for severity, step in onsets if severity is level]
+            for level in (Severity.WARNING, Severity.CRITICAL)
+        },
+    }

@@ -133,7 +133,8 @@ def follow_as_lines(monitors: Sequence[Monitor], companions: Companions, narrato
                 following.remove(monitor)
                 monitor.close()
         if following and all(latest[each].loading is None and not each.source.is_over() for each in following):
-            time.sleep(_POLL_SECONDS)
+            quiet = min(latest[each].state.seen.quiet for each in following)
+            time.sleep(_POLL_SECONDS if quiet < 2 * SETTLING_SECONDS else SETTLING_SECONDS)
     return [latest[monitor] for monitor in monitors]
 
 

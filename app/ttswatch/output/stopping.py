@@ -79,7 +79,7 @@ class Stopper:
         spoiled = spoiled_steps(state, healthy)
         held = [step for step in (state.seen.folder.kept if state.seen.folder else ()) if step not in spoiled]
         if good and max(good) not in held:
-            if first_look or now - self._keeping_since < _SECONDS_TO_SETTLE or _is_busy(self._keeper):
+            if first_look or now - self._keeping_since < _SECONDS_TO_SETTLE or self._keeper.is_busy:
                 return
             if not held:
                 message = (
@@ -100,10 +100,6 @@ class Stopper:
             step = snapshot.state.run.step
             alert = replace(cause, kind=kind, step=step, raised_step=step, message=sentences(message, cause.message))
             self._notifier.announce(snapshot, alert)
-
-
-def _is_busy(keeper: Keeper) -> bool:
-    return keeper._worker is not None and keeper._worker.is_alive()
 
 
 def _ruined_records(run: Run, alert: Alert) -> int:

@@ -55,12 +55,12 @@ def _metric_table(run: Run) -> list[str]:
     shown.sort(key=lambda series: series.name != run.model.headline)
     if shown and shown[0].split == "train" and (evaluated := run.headline("eval")):
         shown.insert(1, evaluated)
-    rows = [("", "last", "lowest", "highest"), *(_metric_row(series) for series in shown)]
+    rows = [("", "last", "lowest", "highest"), *(metric_row(series) for series in shown)]
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     return ["", *("   ".join(map(str.ljust, row, widths)) for row in rows)] if shown else []
 
 
-def _metric_row(series: Series) -> tuple[str, str, str, str]:
+def metric_row(series: Series) -> tuple[str, str, str, str]:
     steps, values = series.history()
     finite = np.isfinite(values)
     steps, values = steps[finite], values[finite]

@@ -27,10 +27,10 @@ _SNIFFED_BYTES = 2 << 20
 _SNIFFED_FIRST = 1 << 16
 _LARGEST_SNIFFED_NOTEBOOK = 32 << 20
 _MOST_SNIFFED = 50
-_SKIPPED = {"site-packages", "node_modules", "__pycache__"}
-_CAPTURE_SUFFIXES = (".log", ".txt", ".out", ".err", ".ipynb", ".jsonl", ".csv")
+SKIPPED_FOLDERS = {"site-packages", "node_modules", "__pycache__"}
+CAPTURE_SUFFIXES = (".log", ".txt", ".out", ".err", ".ipynb", ".jsonl", ".csv")
 _LOG_NAMES = list(dict.fromkeys(name for trainer in TRAINERS.values() for name in trainer.log_names))
-_LOG_FILE_NAMES = {name.rpartition("/")[2] for name in _LOG_NAMES}
+LOG_FILE_NAMES = {name.rpartition("/")[2] for name in _LOG_NAMES}
 # Anyone may give a file these names, so only what it holds makes it a trainer's own log.
 _COMMON_NAMES = ("train.log", "stdout.log", "log.txt", "metrics.csv")
 _EVENT_FOLDER = rf"(?i)train|training|{EVAL_WORDS}|test|tensorboard|tb"
@@ -176,15 +176,15 @@ def _list(folder: Path, _modified: int) -> _Listing:
     folders, logs, captures, has_events = [], set(), [], False
     with os.scandir(folder) as entries:
         for _, entry in zip(range(_MOST_ENTRIES), entries, strict=False):
-            if entry.name.startswith(".") or entry.name in _SKIPPED:
+            if entry.name.startswith(".") or entry.name in SKIPPED_FOLDERS:
                 continue
             if entry.is_dir():
                 folders.append(folder / entry.name)
                 continue
             has_events |= EVENT_MARK in entry.name
-            if entry.name in _LOG_FILE_NAMES:
+            if entry.name in LOG_FILE_NAMES:
                 logs.add(entry.name)
-            if entry.name.endswith(_CAPTURE_SUFFIXES) and entry.is_file():
+            if entry.name.endswith(CAPTURE_SUFFIXES) and entry.is_file():
                 captures.append(folder / entry.name)
     return _Listing(sorted(folders), logs, captures, has_events)
 

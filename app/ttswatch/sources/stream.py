@@ -94,7 +94,10 @@ class Stream:
         self._document_version = version
         if status.st_size > LARGEST_DOCUMENT:
             raise UnreadableError(f"{size(status.st_size)} is more than the limit of {size(LARGEST_DOCUMENT)}")
-        document = document_format.read(self.tail.path.read_bytes())
+        try:
+            document = document_format.read(self.tail.path.read_bytes())
+        except MemoryError:
+            raise UnreadableError(f"it must be read whole, and memory ran out at {size(status.st_size)}") from None
         self.tail.offset = self.tail.size = status.st_size
         self.tail.modified = status.st_mtime
         unchanged = document.text == self.raw.document

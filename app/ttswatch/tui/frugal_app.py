@@ -1,4 +1,7 @@
-"""The only place that reaches into Textual's insides: to send a slow link fewer bytes, and to name the window."""
+"""The only place that reaches into Textual's insides: for a slow link, the window's title, and a bare SIGCONT."""
+
+import signal
+from typing import Any
 
 from rich.console import Console, RenderableType
 from textual._compositor import ChopsUpdate
@@ -10,6 +13,12 @@ _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 
 class FrugalApp(App[None]):
     _window_title: str | None = None
+
+    def on_mount(self) -> None:
+        """After a SIGSTOP, which it never saw, Textual would start a second reader of the keyboard and hang on exit."""
+        driver: Any = self._driver
+        if hasattr(driver, "_must_signal_resume"):
+            signal.signal(signal.SIGCONT, lambda *_: driver._must_signal_resume and driver.resume_application_mode())
 
     def name_window(self, title: str | None) -> None:
         """`title` must hold no control character. None gives the window its old title back."""

@@ -29,7 +29,7 @@ class ParallelWaveGanReader(LineReader):
     def _log_interval(self, steps: str) -> None:
         self._interval = int(steps)
 
-    @marker("Successfully ", r"(?:resumed|load parameters) from ([^\n]{1,1000})\.(?=\n)")
+    @marker("Successfully ", r"(?:resumed|load parameters) from ([^\n]{1,1000})\.(?= *\n)")
     def _resumed(self, path: str) -> None:
         found = re.search(_STEP_IN_NAME, path)
         self._resumed_at = int(found["step"]) if found else None

@@ -5,6 +5,7 @@ import pytest
 import coqui_writer as coqui
 from support.logs import KEPT, START, demo, noisy, steps, traceback
 from support.watching import Watched, report
+from ttswatch.monitor.monitor import Clock, Monitor
 
 HEALTHY = START + steps(loss=noisy(60))
 NANS = steps(60, loss=[math.nan] * 3)
@@ -104,3 +105,14 @@ def test_a_snapshot_does_not_change_when_the_log_grows(tmp_path):
     before = report(earlier)
     watched.append(steps(60, loss=noisy(5000)))
     assert report(earlier) == before
+
+
+@pytest.mark.parametrize("jump", [-86400, 86400])
+def test_a_jump_of_the_clock_is_no_stall_and_loses_nothing(tmp_path, jump):
+    watched, shift = Watched(tmp_path), [0]
+    watched.monitor = Monitor(watched.monitor.source, clock=Clock(lambda: watched.now + shift[0], lambda: watched.now))
+    watched.wait(0)
+    watched.append(START + steps(loss=noisy(40)))
+    shift[0] = jump
+    assert (report(watched.wait(5))["status"], watched.snapshot.alerts) == ("running", [])
+    assert report(watched.append(steps(40, loss=noisy(5))))["records"]["train"] == 45

@@ -16,6 +16,7 @@ from ttswatch.alerts.rules.sorted_batches import opening_level
 from ttswatch.run.run import Run
 from ttswatch.run.series import Series
 
+_MOST_LOSSES = 32
 _IN_A_ROW = 3
 _JUMP = 5.5  # deviations, as are the next four
 _CLIMB = 6.5
@@ -42,7 +43,7 @@ class Divergence(LossRule):
 
     @classmethod
     def watched(cls, run: Run) -> Iterable[Series | None]:
-        return [*super().watched(run), *run.with_role(Role.LOSS)]
+        return [*super().watched(run), *run.with_role(Role.LOSS)[:_MOST_LOSSES]]
 
     def judge(self, run: Run, window: Window) -> None:
         values, series = window.values, self.series(run)

@@ -9,7 +9,14 @@ from pathlib import PurePosixPath
 from ttslog.events import UnreadableError
 from ttslog.trainer import Settings, Trainer
 from ttswatch.run.surroundings import FileInfo, Folder
-from ttswatch.sources.discovery import _CAPTURE_SUFFIXES, _LOG_FILE_NAMES, _SKIPPED, DEEPEST, find_runs, run_of_file
+from ttswatch.sources.discovery import (
+    CAPTURE_SUFFIXES,
+    DEEPEST,
+    LOG_FILE_NAMES,
+    SKIPPED_FOLDERS,
+    find_runs,
+    run_of_file,
+)
 from ttswatch.sources.eventfiles import EVENT_MARK
 from ttswatch.sources.folder import KEPT_PREFIX, KEPT_SUFFIX, observe_folder
 from ttswatch.sources.source import RunFiles
@@ -48,7 +55,7 @@ class Survey:
         mirror = self._mirror
         found = mirror.entries(mirror.link.ask("search", folder, *_search_terms()).data)
         self.entries = {str(PurePosixPath(folder, path)): entry for path, entry in found.items()}
-        logs = [path for path in self.entries if PurePosixPath(path).name in _LOG_FILE_NAMES]
+        logs = [path for path in self.entries if PurePosixPath(path).name in LOG_FILE_NAMES]
         events = [path for path in self.entries if EVENT_MARK in PurePosixPath(path).name]
         others = sorted(self.entries.keys() - {*logs, *events}, key=lambda path: -self.entries[path].modified)
         for path in (*logs, *events, *others[:_MOST_CAPTURES]):
@@ -72,9 +79,17 @@ def _search_terms() -> list[str]:
     def any_of(test: str, patterns: Iterable[str]) -> list[str]:
         return ["(", *[word for pattern in sorted(patterns) for word in ("-o", test, pattern)][1:], ")"]
 
-    skipped = ["(", *any_of("-name", {".?*", *_SKIPPED}), "-o", "-path", "." + "/*" * (DEEPEST + 3), ")", "-prune"]
-    captures = ["!", "-path", "./*/*/*", *any_of("-name", (f"*{suffix}" for suffix in _CAPTURE_SUFFIXES))]
-    logs = any_of("-name", {f"*{EVENT_MARK}*", *_LOG_FILE_NAMES})
+    skipped = [
+        "(",
+        *any_of("-name", {".?*", *SKIPPED_FOLDERS}),
+        "-o",
+        "-path",
+        "." + "/*" * (DEEPEST + 3),
+        ")",
+        "-prune",
+    ]
+    captures = ["!", "-path", "./*/*/*", *any_of("-name", (f"*{suffix}" for suffix in CAPTURE_SUFFIXES))]
+    logs = any_of("-name", {f"*{EVENT_MARK}*", *LOG_FILE_NAMES})
     return [*skipped, "-o", "-type", "f", "(", *logs, "-o", *captures, ")"]
 
 

@@ -9,8 +9,8 @@ from rich.segment import Segment
 
 from ttslog.events import SPLITS, Split
 from ttslog.roles import Role
-from ttswatch.alerts.alert import Severity
 from ttswatch.monitor.snapshot import Snapshot
+from ttswatch.output.panels import marks
 from ttswatch.run.pace import recent_seconds
 from ttswatch.run.phrases import number
 from ttswatch.run.schedule import Plan, plan_of
@@ -21,7 +21,13 @@ from ttswatch.tui.charts.chart import Chart, Curve, Look, Mark
 from ttswatch.tui.charts.rulers import STEPS, Ruler, place_label, ruler_of
 from ttswatch.tui.lines import Line, span
 
-_MOST_CHECKPOINTS = 12
+_MARKS = {
+    "checkpoint": Mark.CHECKPOINT,
+    "restart": Mark.RESTART,
+    "best model": Mark.BEST,
+    "warning": Mark.WARNING,
+    "critical": Mark.CRITICAL,
+}
 _SIDE_ROLES = (Role.LOSS, Role.DISCRIMINATOR, Role.ADVERSARIAL)
 _FROM_ZERO = (Role.LEARNING_RATE, Role.GRAD_NORM, Role.STEP_TIME, Role.LOADER_TIME, Role.LOSS_SCALE)
 _STEPWISE = (Role.LEARNING_RATE, Role.LOSS_SCALE)
@@ -99,9 +105,9 @@ class RunCharts(Catalogue):
             full += [span("  eval ", palette.SECOND_LINE), _value(evaluated)]
             short += [span(" eval ", palette.SECOND_LINE), _value(evaluated, 3)]
             curves.append(Curve(evaluated.track, Look.SECOND, "eval", palette.SECOND_LINE, self.ruler))
-        marks = self._marks() if key == self._run.model.headline else None
+        marked = self._marks() if key == self._run.model.headline else None
         chart = Chart(
-            key, key, [full, short, short[:3]], curves, marks, series.role in _STEPWISE, series.role in _FROM_ZERO
+            key, key, [full, short, short[:3]], curves, marked, series.role in _STEPWISE, series.role in _FROM_ZERO
         )
         return (
             self._with_plan(chart, self.plan) if series is self._run.first(Role.LEARNING_RATE) and self.plan else chart
@@ -135,21 +141,9 @@ class RunCharts(Catalogue):
         )
 
     def _marks(self) -> dict[Mark, list[int]]:
-        log, alerts = self._run.main, self._snapshot.alerts
-        saved = [each for each in self._snapshot.state.checkpoints if not each.abandoned]
-        periodic = [each.step for each in saved if not each.saved_as_best and each.exists is not False]
-        cutoffs = log.cutoffs()
-        onsets = [
-            (each.severity, each.step) for each in alerts if each.step is not None and each.step < cutoffs[each.launch]
-        ]
-        return {
-            Mark.CHECKPOINT: periodic[-_MOST_CHECKPOINTS:],
-            Mark.SPIKE: [step for alert in alerts for step in alert.marks],
-            Mark.RESTART: [int(cutoff) for cutoff in cutoffs if math.isfinite(cutoff)],
-            Mark.BEST: [each.step for each in saved if each.best],
-            Mark.WARNING: [step for severity, step in onsets if severity is Severity.WARNING],
-            Mark.CRITICAL: [step for severity, step in onsets if severity is Severity.CRITICAL],
-        }
+        marked = {_MARKS[kind]: steps for kind, steps in marks(self._snapshot).items()}
+        marked[Mark.SPIKE] = [step for alert in self._snapshot.alerts for step in alert.marks]
+        return {mark: marked[mark] for mark in Mark}
 
 
 def _with_outlook(titles: list[Line], plan: Plan) -> list[Line]:
