@@ -2,91 +2,25 @@
 
     python benchmarks/interaction.py [--records N] [--runs N]
 
-4,300,000 records make a log of 1 GB. Exits 1 if a target is missed. It needs Linux, for the peak memory.
+4,300,000 records make a log of 1 GB. Exits 1 if a target is missed.
 """
 
 import argparse
-import fcntl
 import os
-import pty
-import re
-import select
-import struct
-import subprocess
 import sys
 import tempfile
-import termios
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "demo_logs"))
 import coqui_writer as coqui
+from terminal import opened
 
-COLUMNS, ROWS = 160, 45
-QUIET = 0.2  # seconds without output that end a repaint
 LEFT, RIGHT, PAGE_UP, HOME = "\x1b[D", "\x1b[C", "\x1b[5~", "\x1b[H"
 NAMES = ("loss", "log_mle", "loss_dur", "grad_norm", "current_lr", "step_time", "loader_time")
 TARGETS = {"cursor, p95 ms": 30, "zoom, p95 ms": 100, "table of runs up, s": 1}
-
-
-class Dashboard:
-    def __init__(self, terminal: int, process: subprocess.Popen[bytes], started: float) -> None:
-        self._terminal, self._process, self.started = terminal, process, started
-
-    def wait_for(self, pattern: str) -> float:
-        """Gives the time at which the output matched."""
-        output = b""
-        while not re.search(pattern.encode(), output):
-            if not select.select([self._terminal], [], [], 300)[0]:
-                sys.exit(f"{pattern!r} was never shown")
-            output = output[-200:] + os.read(self._terminal, 1 << 16)
-        return time.monotonic()
-
-    def settle(self) -> tuple[float, int]:
-        """When the last byte came, and how many there were."""
-        last, count = time.monotonic(), 0
-        while select.select([self._terminal], [], [], QUIET if count else 5 * QUIET)[0]:
-            count += len(os.read(self._terminal, 1 << 16))
-            last = time.monotonic()
-        return last, count
-
-    def type(self, keys: str) -> float:
-        pressed = time.monotonic()
-        os.write(self._terminal, keys.encode())
-        return pressed
-
-    def time_keys(self, name: str, keys: Iterable[str]) -> dict[str, float]:
-        delays, sizes = [], []
-        for key in keys:
-            pressed = self.type(key)
-            painted, size = self.settle()
-            if not size:
-                sys.exit(f"{name}: {key!r} painted nothing")
-            delays.append(1000 * (painted - pressed))
-            sizes.append(size)
-        return {f"{name}, p95 ms": float(np.percentile(delays, 95)), f"{name}, median bytes": float(np.median(sizes))}
-
-    def peak_mib(self) -> float:
-        return int(Path(f"/proc/{self._process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[Dashboard]:
-    terminal, other_end = pty.openpty()
-    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
-    settings = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "XDG_CONFIG_HOME": str(path.parent)}
-    started, command = time.monotonic(), [sys.executable, "-m", "ttswatch", str(path)]
-    with subprocess.Popen(command, stdin=other_end, stdout=other_end, stderr=other_end, env=settings) as process:
-        try:
-            yield Dashboard(terminal, process, started)
-        finally:
-            process.kill()
-    os.close(terminal)
-    os.close(other_end)
 
 
 def write_log(path: Path, records: int) -> None:

@@ -21,6 +21,8 @@ with atheris.instrument_imports(include=["ttslog"]):
     from ttswatch.output.summary import summary
     from ttswatch.run.log import Log
 
+LIMITS = "-timeout=5", "-malloc_limit_mb=500", "-rss_limit_mb=8000"  # atheris itself grows by megabytes a second
+
 
 def seeds():
     crash = logs.KEPT + logs.traceback("ValueError: no", ("a.py", 1, "f"))
@@ -57,5 +59,5 @@ if __name__ == "__main__":
         for number, seed in enumerate(seeds()):
             Path(corpus, str(number)).write_bytes(seed)
         again = any(not argument.startswith("-") for argument in sys.argv[1:])
-        atheris.Setup([*sys.argv, "-timeout=5", *([] if again else [corpus])], try_one)
+        atheris.Setup([*sys.argv, *LIMITS, *([] if again else [corpus])], try_one)
         atheris.Fuzz()

@@ -1,5 +1,7 @@
+import base64
 import math
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -110,3 +112,33 @@ def test_a_pipe_leaves_the_keyboard_working_and_outlives_ttswatch(tmp_path, endi
             os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
         (tmp_path / "go on").touch()
         assert eventually((tmp_path / "survived").exists)
+
+
+def test_the_windows_title_has_the_status_and_the_step(log):
+    with Terminal(TTSWATCH, log) as terminal:
+        assert eventually(lambda: terminal.text and "\x1b]2;running · step 39 · ".encode() in terminal.output)
+
+
+@pytest.mark.parametrize(
+    ("setting", "never"),
+    [
+        ("LC_ALL=C", rb"[\x80-\xff]"),
+        ("NO_COLOR=1", rb"\x1b\[(?:\d+;)*(?:3[0-8]|9[0-7])(?:;\d+)*m"),
+        ("TERM=xterm", rb"\x1b\[(?:\d+;)*[34]8;"),
+    ],
+)
+def test_a_plain_terminal_is_sent_nothing_that_it_lacks(log, setting, never):
+    with Terminal("env", setting, TTSWATCH, log) as terminal:
+        terminal.see("(?s)step 39.*grad norm")
+        assert not re.search(never, terminal.output)
+
+
+def test_a_checkpoints_path_is_copied_through_the_terminal(log):
+    (saved := log.with_name("checkpoint_20.pth")).touch()
+    with Terminal(TTSWATCH, log) as terminal:
+        terminal.see("step 39")
+        terminal.type("c")
+        terminal.see("checkpoint_20.pth")
+        terminal.type("y")
+        terminal.see("Sent the path")
+        assert b"\x1b]52;c;" + base64.b64encode(bytes(saved)) in terminal.output

@@ -5,6 +5,9 @@ import os
 import time
 from pathlib import Path
 
+from textual import events
+from textual.keys import key_to_character
+
 from support.terminal import PATIENCE
 from ttswatch.monitor.fleet import Fleet
 from ttswatch.monitor.monitor import Monitor
@@ -53,6 +56,19 @@ class Session:
         """Gives what is shown afterwards."""
         await self.pilot.press(*keys)
         return await self.text()
+
+    def type(self, *keys):
+        """In one burst, as from a slow link."""
+        for key in keys:
+            self.app.post_message(events.Key(key, key_to_character(key)))
+
+    async def wheel_up(self, x, y):
+        self.app.post_message(events.MouseScrollUp(None, x, y, 0, 0, 0, False, False, False))
+        await self.pilot.pause()
+
+    def colours(self):
+        segments = (segment for strip in self.app.screen._compositor.render_strips() for segment in strip)
+        return {style.color.name for text, style, _ in segments if text.strip() and style and style.color}
 
     async def see(self, wanted):
         """For what another thread brings about."""

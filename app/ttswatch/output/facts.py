@@ -79,6 +79,8 @@ def _seconds_to_checkpoint(state: RunState) -> float | None:
 
 def _saved(state: RunState) -> str:
     saved = [each for each in state.checkpoints if each.exists is not False]
+    if state.checkpoints and not saved:
+        return "no checkpoint left on disk"
     if not saved:
         return "no checkpoint yet" if state.run.step and state.run.trainer.checkpoint_names else ""
     newest = saved[-1]

@@ -1,12 +1,10 @@
 """Wires the monitors' snapshots and the user's keys to the screens."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from textual import events
 from textual.actions import ActionParseResult
-from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.filter import LineFilter
@@ -17,7 +15,6 @@ from ttswatch.monitor.fleet import Fleet
 from ttswatch.output.companions import Companions
 from ttswatch.preferences import Preferences
 from ttswatch.tui.frugal_app import FrugalApp
-from ttswatch.tui.keys import keys_of
 from ttswatch.tui.panes.header import window_title
 from ttswatch.tui.rendition import Rendition
 from ttswatch.tui.screens import screen_named
@@ -29,6 +26,7 @@ from ttswatch.tui.workspace import Workspace
 
 class Dashboard(FrugalApp):
     CSS_PATH = "dashboard.tcss"
+    ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
 
     class Changed(Message):
@@ -51,11 +49,6 @@ class Dashboard(FrugalApp):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [self._rendition]
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for key in keys_of(screen.PLACES) if isinstance(screen, BaseScreen) else ():
-            if key.action != "app.command_palette":
-                yield SystemCommand(f"{key.help}  ({key.shown})", "", partial(self.run_action, key.action, screen))
 
     @property
     def _current(self) -> BaseScreen:
@@ -128,6 +121,11 @@ class Dashboard(FrugalApp):
         handled = await super().run_action(action, default_namespace, namespaces)
         self._current.show_soon()
         return handled
+
+    async def run_command(self, action: str, screen: BaseScreen) -> None:
+        """Unless a later key has left the screen that it was chosen for."""
+        if self.screen is screen:
+            await self.run_action(action, screen)
 
     async def action_open(self, name: str) -> None:
         """Or close it, if it is in view."""

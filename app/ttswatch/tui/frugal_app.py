@@ -14,7 +14,7 @@ _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 class FrugalApp(App[None]):
     _window_title: str | None = None
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         """After a SIGSTOP, which it never saw, Textual would start a second reader of the keyboard and hang on exit."""
         driver: Any = self._driver
         if hasattr(driver, "_must_signal_resume"):

@@ -33,7 +33,7 @@ _ANY, _CHARTS, _FIRST, _GRID, _ONE, _COMPARISON, _LISTS, _LOG, _SAVED, _RUNS = P
 KEYS = (
     Key(_ANY, "q", "q", "app.quit", "Quit. The training goes on", "q Quit"),
     Key(_ANY, "question_mark", "?", "app.help", "Show the keys and symbols", "? Help"),
-    Key(_ANY, "colon,ctrl+p", ": Ctrl-P", "app.command_palette", "Find a command by name"),
+    Key(_ANY, "colon,ctrl+p", ": Ctrl-P", "app.open('commands')", "Find a command by name"),
     Key(_ANY, "escape", "Esc", "back", "Go back", "Esc Back"),
     Key(_ANY, "a", "a", "acknowledge", "Acknowledge the banner, or else the selected alert", "a Acknowledge"),
     Key(_ANY, "m", "m", "app.open('metrics')", "Show every metric in a grid", "m Metrics"),

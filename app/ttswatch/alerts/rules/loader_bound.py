@@ -49,9 +49,13 @@ class LoaderBound(SeriesRule):
             yield replace(alert, evidence=(gpus,)) if gpus and current else alert
 
     def describe(self, state: RunState, series: Series, incident: Incident) -> tuple[str, str]:
+        rows = slice(incident.onset, incident.cleared or series.log.rows(series.split, incident.launch).stop)
+        waiting, computing = series.values[rows], state.run.with_role(Role.STEP_TIME)[0].values[rows]
+        with np.errstate(all="ignore"):
+            share = np.nansum(np.minimum(waiting, _LARGEST_RATIO * computing)) / np.nansum(waiting + computing)
         return (
-            f"From step {series.steps[incident.onset]:,}, at least {incident.level / (1 + incident.level):.0%} of the "
-            "time went on waiting for the data loader.",
+            f"From step {series.steps[incident.onset]:,}, at least {share:.0%} of the logged steps' time went on "
+            "waiting for the data loader.",
             "Cache the features. Then try more loader workers, and a local copy of data that is on a network drive.",
         )
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from rich.segment import Segment
 
-from ttslog.events import SPLITS, Split
+from ttslog.events import SPLITS, Split, Topic
 from ttslog.roles import Role
 from ttswatch.monitor.snapshot import Snapshot
 from ttswatch.output.panels import marks
@@ -165,4 +165,6 @@ def _name(name: str) -> Line:
 
 
 def _value(series: Series, digits: int = 4) -> Segment:
+    if not series.last and series.role is Role.LEARNING_RATE and (rounded := series.log.notes[Topic.RATE_ROUNDED]):
+        return span(f"<{number(rounded[-1].numbers[0] / 2)}")
     return span(number(series.last, digits), palette.PLAIN if math.isfinite(series.last) else palette.BAD)

@@ -47,6 +47,8 @@ class Plot:
         for curve, buckets in curves:
             if curve.look in _NAMED and len(buckets.columns):
                 _paint_name(grid, curve, buckets, axis, taken)
+            elif len(buckets.columns) == 1:  # one braille dot alone is easily missed
+                grid.put((rows_of(buckets.mean, axis, height), buckets.columns // DOTS_WIDE), "•", curve.style)
         logged = [buckets for curve, buckets in curves if curve.look is not Look.PLANNED]
         for buckets in logged:
             grid.put((0, buckets.columns[buckets.high > axis.high] // DOTS_WIDE), "▲", palette.WARNING)

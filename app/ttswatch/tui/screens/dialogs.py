@@ -34,7 +34,7 @@ _SYMBOLS = (
 
 
 class Page(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,enter,question_mark", "dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,enter,question_mark", "dismiss", priority=True)]
     HINTS = "↑↓ scroll · Esc close"
 
     def __init__(self, text: Text) -> None:
@@ -64,7 +64,7 @@ def help_page(places: Collection[Place]) -> Page:
 
 
 class AlertPage(Page):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("l", "log")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("l", "log", priority=True)]
     HINTS = "↑↓ scroll · l log · Esc close"
 
     def __init__(self, snapshot: Snapshot, alert: Alert) -> None:
@@ -89,7 +89,10 @@ class AlertPage(Page):
 class Leaving(Page):
     """Only a deliberate `s` ends the training: every key that one might press twice leaves it running."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,l", "app.leave(False)"), Binding("s", "app.leave(True)")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,q,l", "app.leave(False)", priority=True),
+        Binding("s", "app.leave(True)", priority=True),
+    ]
     HINTS = ""
 
     def __init__(self) -> None:

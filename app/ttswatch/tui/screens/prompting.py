@@ -14,6 +14,7 @@ _WHILE_TYPING = {"back", "move", "move_page", "focus_chart", "focus_row", "turn_
 
 class Prompting(BaseScreen, inherit_bindings=False):
     PLACEHOLDER: ClassVar[str] = ""
+    TYPING_HINTS: ClassVar[tuple[str, ...]] = ("Enter Keep", "Esc Clear")
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -34,7 +35,7 @@ class Prompting(BaseScreen, inherit_bindings=False):
         super().show_footer()
         self._prompt.display = self.typing
         if self.typing:
-            self.footer.hints = ["Enter Keep", "Esc Clear"]
+            self.footer.hints = self.TYPING_HINTS
             self.footer.redraw()
 
     def action_ask(self) -> None:
