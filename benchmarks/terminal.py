@@ -76,14 +76,11 @@ class Dashboard:
 def opened(source: Path | str) -> Iterator[Dashboard]:
     terminal, other_end = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
-    settings = {
-        "TERM": "xterm-256color",
-        "LC_ALL": "C.UTF-8",
-        "XDG_CONFIG_HOME": os.devnull,
-        "PATH": os.environ["PATH"],
-    }
+    settings = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "XDG_CONFIG_HOME": os.devnull}
     started, command = time.monotonic(), [sys.executable, "-m", "ttswatch", str(source)]
-    with subprocess.Popen(command, stdin=other_end, stdout=other_end, stderr=other_end, env=settings) as process:
+    with subprocess.Popen(
+        command, stdin=other_end, stdout=other_end, stderr=other_end, env=os.environ | settings
+    ) as process:
         try:
             yield Dashboard(terminal, process, started)
         finally:

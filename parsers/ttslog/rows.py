@@ -77,6 +77,7 @@ class RowReader(LineReader):
         super().__init__()
         self._steps_before = 0  # this epoch, in a log whose step starts again with each
         self.printed_step = 0
+        self._numeric: set[str] = set()
         self._printed_total: int | None = None
 
     def take_row(
@@ -93,6 +94,9 @@ class RowReader(LineReader):
         for index, said, name in metrics:
             if (value := number(cells[index])) is not None:
                 (evaluation if (said or split) == "eval" else train)[name] = value
+                self._numeric.add(name)
+            elif name in self._numeric and isinstance(cells[index], str) and cells[index].strip():
+                self.skip()
         step = self._step_of(layout, cells, bool(train)) if train or evaluation else None
         if step is None:
             return

@@ -1,6 +1,7 @@
 """Numbers and timestamps as logs print them."""
 
 import math
+import re
 from datetime import datetime
 
 COUNT = r"\d{1,15}"
@@ -18,6 +19,12 @@ def seconds(timestamp: str | None) -> float:
         return (datetime.fromisoformat(timestamp) - _UNIX_EPOCH).total_seconds()
     except ValueError:
         return math.nan
+
+
+def is_shaped_like(number: str, earlier: str) -> bool:
+    """Whether a number that ends the file is whole, to judge by the last one of its metric: as many decimals."""
+    shapes = [re.sub(r"\d", "0", each.strip().partition(".")[2]) for each in (number, earlier)]
+    return bool(shapes[0]) and shapes[0] == shapes[1]
 
 
 def clock_seconds(duration: str) -> float:

@@ -13,7 +13,7 @@ from ttswatch.sources.waker import Waker
 Listener = Callable[[Snapshot], None]
 READING_BUDGET = 0.4
 _LOOKS_WHILE_QUIET = 4  # at the files' sizes alone, between two whole polls, which cost thirty times as much
-_SHARE_OF_A_CORE, _LONGEST_REST = 0.04, 1.0  # for reading and drawing a log that never pauses, such as a bar's
+_SHARE_OF_A_CORE, _LONGEST_REST = 0.03, 1.0  # for reading and drawing a log that never pauses, such as a bar's
 _LONGEST_WAIT_TO_LEAVE = 1.6  # a dead mount must not keep the user from leaving
 _Self = TypeVar("_Self", bound="Follower")
 
@@ -78,15 +78,16 @@ class Follower:
         return all(run.latest and run.latest.state.seen.quiet > SETTLING_SECONDS for run in self.runs)
 
     def _follow(self) -> None:
-        waker = Waker(self.wake)
+        waker, rested = Waker(self.wake), 0.0
         try:
             while not self._stopping.is_set():
                 self.wake.clear()
                 began, worked = time.monotonic(), time.process_time()
                 if (paths := self.read()) is not None and not self._stopping.is_set():
                     waker.wait(paths, _LOOKS_WHILE_QUIET if paths and self._is_quiet() else 1, SETTLING_SECONDS)
-                    rest = min(_LONGEST_REST, (time.process_time() - worked) / _SHARE_OF_A_CORE)
-                    self._stopping.wait(began + rest - time.monotonic())
+                    owed = (time.process_time() - worked) / _SHARE_OF_A_CORE
+                    rested = min(max(rested, began - _LONGEST_REST) + owed, began + _LONGEST_REST)
+                    self._stopping.wait(rested - time.monotonic())
         except Exception as error:
             self.error = error
             self.on_error()

@@ -41,7 +41,7 @@ class Keeper:
 
     def keep(self, snapshot: Snapshot) -> None:
         if not self.is_busy:
-            self.status = self.status or "Keeping a checkpoint…"
+            self.status = self.status if self._always else "Keeping a checkpoint…"
             self._worker = threading.Thread(target=lambda: setattr(self, "status", keep_good(snapshot)))
             self._worker.start()
 

@@ -16,7 +16,7 @@ from ttslog.rows import STEP_NAMES, EveryLineReader, split_named_in
 from ttslog.tags import sort_tag
 from ttslog.trainer import Trainer
 from ttslog.trainers import lightning
-from ttslog.values import ANY_NUMBER, COUNT
+from ttslog.values import ANY_NUMBER, COUNT, is_shaped_like
 
 _Row = tuple[Any, ...] | None
 _STEP_WORD = r"(?:global[_ ]?)?(?:steps?|iter(?:ation)?|update)"
@@ -39,7 +39,7 @@ class JsonLinesReader(EveryLineReader):
     def parse(self, line: str) -> _Row:
         start = line.find('{"')
         try:
-            entry = json.loads(line[start:]) if start >= 0 else {}
+            entry = json.loads(line[start:].rstrip().removesuffix(",")) if start >= 0 else {}
         except (ValueError, RecursionError):
             return None
         for key in [key for key, value in entry.items() if type(value) is dict]:
@@ -76,6 +76,7 @@ class CsvReader(EveryLineReader):
         super().__init__()
         self._keys: tuple[str, ...] = ()
         self._delimiter = ","
+        self._last_cell = ""
 
     def parse(self, line: str) -> _Row:
         if not (self._keys and line[:1].isdigit()) and re.match(_CSV_HEADING, line):
@@ -83,7 +84,11 @@ class CsvReader(EveryLineReader):
             self._keys = tuple(self._split(line))
             return None
         cells = self._split(line)
-        if not line.endswith("\n") and not line.endswith('"'):
+        if len(cells) == len(self._keys) and line.endswith("\n"):
+            self._last_cell = cells[-1] or self._last_cell
+        elif not line.endswith(("\n", '"')) and not (
+            len(cells) == len(self._keys) and is_shaped_like(cells[-1], self._last_cell)
+        ):
             cells[-1:] = [""]
         if any(cells[len(self._keys) :]) or not any(cell.strip()[:1].isdigit() for cell in cells):
             return None
@@ -119,12 +124,21 @@ def _split_of_line(opening: str) -> Split | None:
     return None if re.search(_ABOUT_ANOTHER_STEP, opening) else split_named_in(opening)
 
 
+def _ends_like(line: str, earlier: str) -> bool:
+    """With the same metric, and a number of the same shape."""
+    (names, values), (known, shapes) = (_PAIRS.read(f"{each[-200:]}\n") for each in (line, earlier))
+    return bool(names) and names[-1:] == known[-1:] and is_shaped_like(values[-1], shapes[-1])
+
+
 class PlainReader(EveryLineReader):
     def __init__(self) -> None:
         super().__init__()
         self._counts_steps = False
+        self._last_row = ""
 
     def parse(self, line: str) -> _Row:
+        if not line.endswith("\n") and _ends_like(line, self._last_row):
+            line += "\n"
         parts = _COUNTERS.compiled.split(line)
         counters = {"epoch" if parts[at] else "step": parts[at + 1 : at + 3] for at in range(1, len(parts), 4)}
         if not counters:
@@ -147,6 +161,7 @@ class PlainReader(EveryLineReader):
             kept = [at for at, name in enumerate(names) if (sort_tag(name)[0] or split) == "eval"]
             names, values = tuple(names[at] for at in kept), [values[at] for at in kept]
             counters["step"] = [self.printed_step, None]
+        self._last_row = line
         keys = (*counters, "total_steps", *names)
         cells = [*(counter[0] for counter in counters.values()), counters["step"][1], *values]
         return keys, cells, time_in(parts[0]), split

@@ -180,8 +180,8 @@ TRAINER = Trainer(
     reader=HuggingFaceReader,
     signature=(
         r"\{'(?:eval_)?loss': [^\n}]{1,2000}'epoch': ",
-        r"\tTraining Loss[\t\n]",
-        r", Epoch +[\d.]+/\d+\](?<=\d\])\n",
+        r"\tTraining Loss *[\t\n]",
+        r", Epoch +[\d.]+/\d+\](?<=\d\]) *\n",
     ),
     reads_preamble=True,
     log_names=("trainer_state.json",),

@@ -79,7 +79,7 @@ TRAINER = Trainer(
     name="parallelwavegan",
     title="ParallelWaveGAN / KAN-TTS",
     reader=ParallelWaveGanReader,
-    signature=(r"\(Steps: \d+\) (?:train|eval)/", r"log_interval_steps = \d+\n", r"train_max_steps = \d+\n"),
+    signature=(r"\(Steps: \d+\) (?:train|eval)/", r"log_interval_steps = \d+\s", r"train_max_steps = \d+\s"),
     log_names=("train.log", "stdout.log"),
     checkpoint_names=("checkpoint-*steps.pkl", "ckpt/checkpoint_*.pth"),
     checkpoint_number=_STEP_IN_NAME,

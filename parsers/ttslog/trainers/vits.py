@@ -126,9 +126,11 @@ class VitsReader(LineReader):
 
     @marker(
         "====> ",
-        rf"(?:Epoch|轮次|回合)[:\uff1a] ?({COUNT})(?=[\s,\uff0c])(?:, cost ({NUMBER}) s| \[([^\]\n]{{19}})\])?",
+        rf"(?:Epoch|轮次|回合)[:\uff1a] ?({COUNT})(?:(\Z)|(?=[\s,\uff0c]))(?:, cost ({NUMBER}) s| \[([^\]\n]{{19}})\])?",
     )
-    def _epoch_end(self, number: str, cost: str | None, stamp: str | None) -> None:
+    def _epoch_end(self, number: str, cut: str | None, cost: str | None, stamp: str | None) -> None:
+        if cut is not None and int(number) != self.out.progress.epoch:
+            return  # half written
         time = time_in(stamp) if stamp else self.stamp()
         self._ended_epoch = int(number)
         if cost and math.isnan(time):

@@ -95,8 +95,9 @@ def test_any_chunking_gives_the_same(name):
 @pytest.mark.parametrize(
     ("name", "way"), [(name, way) for name in LOGS for way in WAYS_TO_SAVE if name != "csv" or way not in OF_A_CONSOLE]
 )
-def test_a_log_as_people_save_it_reads_like_the_clean_one(name, way):
-    saved, clean = read(WAYS_TO_SAVE[way](LOGS[name] + CRASH)), read(LOGS[name] + CRASH)
+@pytest.mark.parametrize("ending", ["", CRASH], ids=["running", "crashed"])
+def test_a_log_as_people_save_it_reads_like_the_clean_one(name, way, ending):
+    saved, clean = read(WAYS_TO_SAVE[way](LOGS[name] + ending)), read(LOGS[name] + ending)
     assert everything(saved)[:2] == everything(clean)[:2]
 
 

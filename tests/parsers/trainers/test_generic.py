@@ -93,3 +93,14 @@ def test_a_pattern_reads_its_named_groups(tmp_path):
 def test_a_bad_pattern_is_refused(regex, cause):
     with pytest.raises(UnreadableError, match=cause):
         trainer_for_pattern(regex)
+
+
+@pytest.mark.parametrize("rows", ["step,loss\n1,2.50\n2,", "step=1 loss=2.50\nstep=2 loss="])
+@pytest.mark.parametrize(("last", "kept"), [("1.25", [(2, 1.25)]), ("1.2", []), ("1", [])])
+def test_a_last_number_with_no_line_break_counts_if_it_has_all_its_decimals(rows, last, kept):
+    assert points(read("an unrelated first line of the file\n" + rows + last), "loss") == [(1, 2.5), *kept]
+
+
+def test_a_cell_that_a_spreadsheet_spoiled_is_counted_and_a_column_of_words_is_not():
+    result = report(read("step,loss,note\n1,2.5,warm\n2,#NUM!,warm\n3,1.5,cold\n"))
+    assert (result["records"]["train"], result["skipped"]) == (2, 1)
