@@ -1,7 +1,9 @@
 """The short facts about a run that the header and the summary share."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from ttslog.events import Topic
 from ttslog.roles import Role
 from ttslog.trainer import UNKNOWN
 from ttswatch.run.pace import recent_seconds
@@ -24,7 +26,7 @@ class Facts(NamedTuple):
     saved: str
     updated: str
     status: str  # the run's, or "disconnected" while that cannot be known
-    remark: str  # what the scheduler says, and what could not be read
+    remark: str  # what the scheduler says, and what the log does not
 
 
 def facts(state: RunState) -> Facts:
@@ -43,12 +45,17 @@ def facts(state: RunState) -> Facts:
         saved=_saved(state),
         updated=f"updated {_ago(state.seen.quiet)}" if run.main.launches else "",
         status="disconnected" if state.seen.disconnected is not None and not state.status.ended else state.status.value,
-        remark=", ".join(filter(None, (_about_the_job(state), _skipped(run)))),
+        remark=", ".join(filter(None, (_about_the_job(state), *_caveats(run)))),
     )
 
 
-def _skipped(run: Run) -> str:
-    return f"{counted(run.skipped, 'unreadable entry', 'unreadable entries')} skipped" if run.skipped else ""
+def _caveats(run: Run) -> Iterator[str]:
+    if run.skipped:
+        yield f"{counted(run.skipped, 'unreadable entry', 'unreadable entries')} skipped"
+    if capped := len(run.main.notes[Topic.CAPPED]):
+        yield f"{counted(capped, 'capped value')} left out"
+    if run.main.notes[Topic.STEPS_COUNTED]:
+        yield "the log has no steps, so records are numbered"
 
 
 def _about_the_job(state: RunState) -> str:

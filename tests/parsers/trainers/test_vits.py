@@ -2,7 +2,7 @@ import pytest
 
 from support.trainer_logs import LOGS, vits_config, vits_lines
 from support.watching import alerts_of, points, read, report
-from ttslog.events import Topic
+from ttswatch.output.summary import summary
 
 HEADING = "Train Epoch: 1 [0%]"
 
@@ -58,9 +58,22 @@ def test_a_value_at_rvcs_cap_is_left_out_and_noted():
     snapshot = read(vits_lines(*rvc(0, 30, kl=9), *rvc(200, 75), *rvc(400, 20)))
     assert points(snapshot, "loss_mel") == [(0, 30), (400, 20)]
     assert points(snapshot, "loss_kl") == [(200, 1.5), (400, 1.5)]
-    notes = snapshot.state.run.main.notes[Topic.CAPPED]
-    assert [(note.text, note.numbers) for note in notes] == [("loss_kl", (9, 0)), ("loss_mel", (75, 200))]
-    assert report(snapshot)["model"] == "RVC"
+    assert "2 capped values left out" in summary(snapshot)
+    assert (report(snapshot)["model"], snapshot.alerts) == ("RVC", [])
+
+
+@pytest.mark.parametrize(
+    ("mels", "found"),
+    [
+        ([75] * 4 + [20], []),
+        ([20, 75, 75], []),
+        ([20, 75, 75, 75], [(1, 3, True)]),
+        ([20, 75, 75, 75, 21], [(1, 3, False)]),
+    ],
+)
+def test_a_loss_that_rises_to_rvcs_cap_and_stays_there_has_diverged(mels, found):
+    snapshot = read(vits_lines(*(line for step, mel in enumerate(mels) for line in rvc(step, mel))))
+    assert [(each.step, each.raised_step, each.active) for each in alerts_of(snapshot, "divergence")] == found
 
 
 def test_rvc_counts_to_total_epoch_and_its_latest_checkpoint_has_no_step_in_its_name():

@@ -4,6 +4,7 @@ from ttswatch.alerts.rule import Rule
 from ttswatch.alerts.rules.amp_collapse import AmpCollapse, SkippedUpdates
 from ttswatch.alerts.rules.data import DiscardedCharacters
 from ttswatch.alerts.rules.disk import Disk
+from ttswatch.alerts.rules.display_cap import AtDisplayCap
 from ttswatch.alerts.rules.divergence import Divergence
 from ttswatch.alerts.rules.endings import Endings
 from ttswatch.alerts.rules.gan_collapse import GanCollapse
@@ -26,6 +27,7 @@ RULES: tuple[type[Rule], ...] = (
     ZeroGradients,
     Divergence,
     SlowDivergence,
+    AtDisplayCap,
     Spike,
     AmpCollapse,
     SkippedUpdates,

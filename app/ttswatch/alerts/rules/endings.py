@@ -16,7 +16,7 @@ _FRAMES_SHOWN = 8
 _SURELY_NOT_BY_HAND = 3  # starts in a row, in a log that cannot tell Ctrl-C from a crash
 _SEE_THE_ERROR = (
     "The error went to the console or the notebook cell, not to this log. Read it there, or run the trainer "
-    "again as: ttswatch -- python train.py"
+    "again as: ttswatch -- python train.py (or: python train.py 2>&1 | ttswatch -)"
 )
 _LOADER_CAUSES = "The usual causes are wrong wav paths, length limits that drop every clip, and the phonemizer."
 _PHASES = {
