@@ -9,6 +9,7 @@ from ttslog.events import Bools, Floats, Ints
 _WIDTHS = 32, 512  # of a number: the second holds 1e308 written out in full
 _MARGIN = _WIDTHS[-1] + 64  # of NULs, which a negative offset reaches too
 _MOST_SPACES = 8
+_STAMP = b"0000-00-00 00:00:00"
 _WORD = 8
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _Bytes = np.ndarray[tuple[int, ...], np.dtype[np.uint8]]
@@ -52,19 +53,23 @@ class Characters:
         lengths *= plausible
         _cut(cells, lengths)
         cells[lengths == 0, 0] = ord("0")
-        values, readable = _converted(cells.view(f"S{widths[0]}").ravel(), np.float64, b"0")
+        values, readable = _converted(cells.view(f"S{widths[0]}").ravel())
         ends = np.where(readable & (lengths > 0), starts + lengths, -1)
         if widths[1:] and len(long := np.flatnonzero(plausible & (lengths == 0))):
             values[long], ends[long] = self.numbers(starts[long], widths[1:])
         return values, ends
 
     def times(self, starts: Ints) -> Floats:
-        """Zoneless timestamps as seconds, or NaN."""
-        cells = self._cells(starts, len("2000-01-01 00:00:00"))
-        whole = (cells[:, [4, 7, 10, 13, 16]] == list(b"-- ::")).all(axis=1) & (cells[:, -1] - ord("0") < 10)
-        stamps = np.where(whole, cells.view(f"S{cells.shape[1]}").ravel(), b"NaT")
-        moments, _ = _converted(stamps, "datetime64[s]", b"NaT")
-        return np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
+        """Zoneless timestamps as seconds, or NaN. numpy's own reader crashes the process on a bad one."""
+        digits = self._cells(starts, len(_STAMP)).T - np.frombuffer(_STAMP, np.uint8)[:, None]
+        whole = (digits <= np.where(np.frombuffer(_STAMP, np.uint8) == ord("0"), 9, 0)[:, None]).all(axis=0)
+        century, year, month, day, hour, minute, second = (
+            10 * digits[place].astype(np.int64) + digits[place + 1] for place in (0, 2, 5, 8, 11, 14, 17)
+        )
+        whole &= (month > 0) & (month <= 12) & (day > 0) & (day <= 31) & (hour < 24) & (minute < 60) & (second <= 60)
+        months = ((100 * century + year - 1970) * 12 + month - 1).astype("datetime64[M]")
+        days = months.astype("datetime64[D]").astype(np.int64) + day - 1
+        return np.where(whole, ((days * 24 + hour) * 60 + minute) * 60 + second, np.nan)
 
     def kinds(self, starts: Ints, ends: Ints) -> tuple[list[str], Ints]:
         """The distinct texts, in the order in which they first come, and which of them each one is."""
@@ -98,13 +103,13 @@ def _cut(cells: _Bytes, lengths: Ints) -> None:
     cells *= masks.take(lengths, axis=0)
 
 
-def _converted(texts: np.ndarray[Any, Any], kind: Any, blank: bytes) -> tuple[np.ndarray[Any, Any], Bools]:
+def _converted(texts: np.ndarray[Any, Any]) -> tuple[Floats, Bools]:
     """And which could be. numpy refuses a whole array for one bad text, so that one is looked for by halves."""
     try:
         with np.errstate(over="ignore"):
-            return texts.astype(kind), np.ones(len(texts), bool)
+            return texts.astype(np.float64), np.ones(len(texts), bool)
     except ValueError:
         if len(texts) == 1:
-            return np.array([blank]).astype(kind), np.zeros(1, bool)
-    values, readable = zip(*(_converted(half, kind, blank) for half in np.array_split(texts, 2)), strict=True)
+            return np.zeros(1), np.zeros(1, bool)
+    values, readable = zip(*map(_converted, np.array_split(texts, 2)), strict=True)
     return np.concatenate(values), np.concatenate(readable)

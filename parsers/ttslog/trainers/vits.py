@@ -126,7 +126,8 @@ class VitsReader(LineReader):
 
     @marker(
         "====> ",
-        rf"(?:Epoch|轮次|回合)[:\uff1a] ?({COUNT})(?:(\Z)|(?=[\s,\uff0c]))(?:, cost ({NUMBER}) s| \[([^\]\n]{{19}})\])?",
+        rf"(?:Epoch|轮次|回合)[:\uff1a] ?({COUNT})(?:(\Z)|(?=[\s,\uff0c]))"
+        rf"(?:, cost ({NUMBER}) s| \[([^\]\n]{{19}})\])?",
     )
     def _epoch_end(self, number: str, cut: str | None, cost: str | None, stamp: str | None) -> None:
         if cut is not None and int(number) != self.out.progress.epoch:

@@ -2,7 +2,7 @@ import json
 
 from support.trainer_logs import LOGS, bar, hf_line, hf_wipe
 from support.watching import points, read, report
-from ttslog.events import Topic
+from ttswatch.output.summary import summary
 
 BANNER = "GPU available: True (cuda), used: True\n"
 STOPPED = "`Trainer.fit` stopped: `max_epochs=2` reached.\n"
@@ -65,7 +65,7 @@ def test_hugging_face_lines_that_a_pipe_held_back_keep_their_steps():
 def test_hugging_face_lines_with_no_bar_are_numbered_and_say_so():
     snapshot = read("{'loss': '0.5', 'epoch': '0.1'}\n{'loss': '1e-05', 'epoch': '0.2'}\n{'train_runtime': '9.5'}\n")
     assert points(snapshot, "loss") == [(1, 0.5), (2, 1e-5)]
-    assert snapshot.state.run.main.notes[Topic.STEPS_COUNTED]
+    assert "records are numbered" in summary(snapshot)
     assert report(snapshot)["status"] == "finished"
 
 

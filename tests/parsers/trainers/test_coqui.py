@@ -1,5 +1,6 @@
 import math
 import re
+from datetime import timezone
 
 import pytest
 
@@ -196,5 +197,9 @@ def test_a_cut_head_loses_only_its_own_block(length):
 
 
 def test_a_timestamp_that_is_no_time_costs_only_itself():
-    log = START + coqui.step(0, {"loss": 1}).replace("-03-", "-13-") + coqui.step(1, {"loss": 1})
-    assert [math.isnan(time) for time in read(log).state.run.main.tables["train"].times] == [True, False]
+    seconds = range(1, 10**9, 10**6 + 7)
+    log = START + coqui.step(0, {"loss": 1}).replace("-03-", "-13-")
+    log += "".join(coqui.step(each, {"loss": 1}, seconds=each) for each in seconds)
+    bad, *times = read(log).state.run.main.tables["train"].times
+    start = coqui.START.replace(tzinfo=timezone.utc).timestamp()
+    assert (math.isnan(bad), times) == (True, [start + each for each in seconds])

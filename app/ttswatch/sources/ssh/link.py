@@ -74,11 +74,14 @@ class Link:
     def close(self) -> None:
         self._ssh.terminate()
         self._ssh.wait()
+        if self._ssh.stdin:
+            with contextlib.suppress(OSError):
+                self._ssh.stdin.close()
 
     def _exchange(self, request: bytes, patience: float | None) -> Answer:
         """An answer that was cut short is dropped whole."""
         assert self._ssh.stdin
-        with contextlib.suppress(OSError):  # the end of its output, below, says that it has gone
+        with contextlib.suppress(OSError, ValueError):  # the end of its output, below, says that it has gone
             self._ssh.stdin.write(request)
             self._ssh.stdin.flush()
         answer = bytearray()
