@@ -13,7 +13,8 @@ from ttslog.trainers.coqui.blocks import LONGEST_BLOCK, Blocks
 from ttslog.trainers.coqui.steps import StepCounter
 from ttslog.values import COUNT, NUMBER, TIMESTAMP, seconds
 
-_HEADING = "> (?=[A-Z0-9])"
+# Not a metric's line or a step's heading, which `Blocks` reads.
+_HEADING = r"> (?=[A-Z0-9])(?!TIME|STEP: \d+/)"
 _WEIGHTS = r"([^\n>]{1,1000}?\.pth(?:\.tar)?)(?=\s|\Z)"
 _FOLDER = re.compile(r"\s*--> (\S[^\n>]{0,1000}?) *(?:\n| >)")
 _STEP_IN_NAME = re.compile(rf"_({COUNT})\.pth(?:\.tar)?$")
