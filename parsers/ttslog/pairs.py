@@ -6,8 +6,9 @@ from functools import cached_property, lru_cache
 from ttslog.values import NUMBER
 
 REST_OF_LINE = r"([^\n]{0,4000}\n?)"  # with its line break, which shows that the last number is whole
-WORD = r"\b[A-Za-z_][\w/.-]{0,80}"
-PHRASE = r"\b[A-Za-z][^,:\n]{0,60}"
+INITIAL = r"[A-Za-z_](?<!\w\w)"  # a regex that opens with a set of characters is searched faster than one with \b
+WORD = INITIAL + r"[\w/.-]{0,80}"
+PHRASE = INITIAL + r"[^,:\n]{0,60}"
 
 Fields = tuple[tuple[str, ...], list[str]]
 

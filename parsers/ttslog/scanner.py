@@ -20,7 +20,8 @@ def marker(lead: str, rest: str = "") -> Callable[[_H], _H]:
     """Call the method with the groups of `rest` wherever `lead` + `rest` matches.
 
     `lead` should begin with literal text, which is what makes the search fast, and has no groups. Markers with
-    the same lead are found in one pass. A match must stay within a line, or chunking would change the result.
+    the same lead are found in one pass. A match must stay within a line, or mean the same as its lines do one
+    by one, since a chunk may end after any.
     """
 
     def declare(method: _H) -> _H:

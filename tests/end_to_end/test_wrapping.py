@@ -14,8 +14,9 @@ import pytest
 import coqui_writer as coqui
 import support
 from support.logs import noisy, steps, traceback
-from support.program import Background, ttswatch
+from support.program import Background, reports, ttswatch
 from support.terminal import TTSWATCH, Terminal, eventually
+from support.trainer_logs import LOGS
 
 COMMAND = ("--", sys.executable, Path(support.__file__).with_name("scripted_trainer.py"))
 STOPPING = ("--stop-on-divergence", "--grace", 0, "--on-alert", "cat >> alerts")
@@ -183,3 +184,11 @@ def test_it_is_not_stopped(script, grace, said, seen):
     with Background(script.folder, "--stop-on-divergence", "--grace", grace, *COMMAND) as program:
         program.see(seen)
         script.assert_unharmed()
+
+
+def test_the_folder_of_a_trainer_that_never_names_it_is_found_by_its_checkpoints(tmp_path):
+    (tmp_path / "cp").mkdir()
+    (tmp_path / "cp/g_00000005").touch()
+    (tmp_path / "said").write_text(LOGS["hifigan"])
+    [saved] = reports("--", "cat", "said", cwd=tmp_path)[0]["checkpoints"]
+    assert (saved["path"], saved["exists"]) == (str(tmp_path / "cp/g_00000005"), True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ttslog.events import Launch, Topic, UnreadableError
+from ttslog.events import Launch, UnreadableError
 from ttslog.trainer import Settings, Trainer
 from ttswatch.alerts.judge import Judge
 from ttswatch.run.checkpoints import list_checkpoints
@@ -55,8 +55,7 @@ class Reading:
 
     def observe_folder(self, source: Source) -> Folder | None:
         log = self._certain_run().main
-        named = next((note.text for note in reversed(log.notes[Topic.FOLDER])), None)
-        folder = source.observe_folder(self.files, named, log.trainer)
+        folder = source.observe_folder(self.files, log.named_folder(), log.trainer)
         if _contents(folder) != _contents(self._folder):
             self._peeked = None
         self._folder = folder

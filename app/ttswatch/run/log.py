@@ -6,6 +6,7 @@ import copy
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
@@ -121,6 +122,16 @@ class Log:
                 following = self.epochs[index + 1 : index + 2]
                 return self.step_at(following[0].position - 1 if following else sys.maxsize)
         return None
+
+    def named_folder(self) -> str | None:
+        """The run folder, if the log names it, or saves a checkpoint where the trainer keeps them."""
+        if self.notes[Topic.FOLDER]:
+            return self.notes[Topic.FOLDER][-1].text
+        paths = (PurePosixPath(each.path) for each in self.checkpoints[-1:])
+        depths = (
+            (path, glob.count("/")) for path in paths for glob in self.trainer.checkpoint_names if path.match(glob)
+        )
+        return next((str(path.parents[depth]) for path, depth in depths if len(path.parts) > depth + 1), None)
 
     def cutoffs(self) -> list[float]:
         """For each launch, the step from which a later launch did its work again."""

@@ -9,7 +9,7 @@ from typing import Any
 from ttslog.bars import BAR, BarReader
 from ttslog.events import Split, UnreadableError
 from ttslog.lines import time_in
-from ttslog.pairs import WORD, Pairs
+from ttslog.pairs import INITIAL, WORD, Pairs
 from ttslog.patterns import LazyPattern
 from ttslog.roles import words_of
 from ttslog.rows import STEP_NAMES, EveryLineReader, split_named_in
@@ -25,9 +25,11 @@ _CSV_HEADING = (
     r"(?im)^(?=[^\n]{0,4000}(?:loss|value|mel|err|acc|lr))"
     rf'(?:{_CELL}[,;\t]){{0,200}} ?"? ?(?:{_STEP_WORD}|epoch) ?"? ?(?:[,;\t]{_CELL}){{0,200}}\n(?<=[^\n]{{8}}\n)'
 )
-_NAMED_LOSS = r"\b(?:(?!INFO|DEBUG|WARN)[A-Za-z]\w{0,20} ){1,2}[Ll]oss"
-_PAIRS = Pairs(f"{_NAMED_LOSS}|{WORD}", r"['\"]? ?[=:] {0,9}(?:tensor\()?", number=ANY_NUMBER)
-_SPACED_PAIRS = Pairs(_NAMED_LOSS + r"|\b(?:[\w/.-]{0,40}[Ll]oss[\w/.-]{0,40}|lr|grad_norm)", " ", number=ANY_NUMBER)
+_AFTER_INITIAL = r"(?!NFO|EBUG|ARN)\w{0,20} (?:(?!INFO|DEBUG|WARN)[A-Za-z]\w{0,20} )?[Ll]oss"  # of `Mel Spec Loss`
+_PAIRS = Pairs(rf"{INITIAL}(?:[\w/.-]{{0,80}}|{_AFTER_INITIAL})", r"['\"]? ?[=:] {0,9}(?:tensor\()?", number=ANY_NUMBER)
+_SPACED_PAIRS = Pairs(
+    INITIAL + _AFTER_INITIAL + r"|\b(?:[\w/.-]{0,40}[Ll]oss[\w/.-]{0,40}|lr|grad_norm)", " ", number=ANY_NUMBER
+)
 _COUNTER_WORD = rf"(?<![\w.-])(?:(epoch)|{_STEP_WORD})['\"]? ?[=:]? {{0,9}}\[?"
 _COUNTERS = LazyPattern(rf"(?=[EGISUegisu])(?i:{_COUNTER_WORD})({COUNT})(?: ?/ ?({COUNT}))?(?=[\s,:;|\])])")
 _NO_DIGITS = dict.fromkeys(b"0123456789")

@@ -10,14 +10,14 @@ from typing import Any
 from ttslog.bars import BAR, seconds_per_step
 from ttslog.events import Event, Outcome, Topic, UnreadableError
 from ttslog.lines import LineReader
-from ttslog.pairs import Pairs
+from ttslog.patterns import LazyPattern
 from ttslog.reader import unreadable
 from ttslog.rows import number, whole_number
 from ttslog.scanner import marker
 from ttslog.trainer import Trainer, Wording
 from ttslog.values import ANY_NUMBER, COUNT, clock_seconds
 
-_PAIRS = Pairs(r"\b\w[\w/.-]{0,80}", "': ", number=ANY_NUMBER)
+_ENTRIES = LazyPattern(rf"'(\w[\w/.-]{{0,80}})': '?({ANY_NUMBER})'?[,}}]")
 _TABLE_NAMES = {"Training Loss": "loss", "Validation Loss": "eval_loss"}
 _MOST_WAITING = 1000
 # What the Trainer logs once, when it is done.
@@ -81,7 +81,7 @@ class HuggingFaceReader(LineReader):
 
     @marker(r"\{'(?=loss'|eval_|train_runtime')", r"([^\n}]{1,8000}\})")
     def _logged(self, text: str) -> None:
-        entry = _PAIRS.as_dict(text.replace("': '", "': ").replace("',", ",").replace("'}", "}"))
+        entry = dict(_ENTRIES.compiled.findall(f"'{text}"))
         epoch = number(entry.get("epoch"))
         if "loss" in entry and epoch is not None and self._epoch is not None and epoch < self._epoch:
             self.start_up()

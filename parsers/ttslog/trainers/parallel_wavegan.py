@@ -5,12 +5,17 @@ from typing import Any
 
 from ttslog.events import Outcome, Topic
 from ttslog.lines import LineReader
+from ttslog.patterns import LazyPattern
 from ttslog.reader import unreadable
 from ttslog.scanner import marker
 from ttslog.trainer import Trainer, Wording
 from ttslog.values import COUNT, NUMBER
 
 _STEP_IN_NAME = r"checkpoint[_-](?P<step>\d{1,15})(?:steps)?\."
+_NAME, _VALUE = r"[^\s=]{1,100}", r"-?(?:\d+\.\d{4}|nan|inf)"
+_METRIC = f"{_NAME} = {_VALUE}"
+_NEXT_METRIC = rf"\.\n[^\n(]{{0,99}}(?:\((?!Steps)[^\n(]{{0,99}})?\(Steps: (?P=step)\) (?P=split)/{_METRIC}"
+_METRICS = LazyPattern(rf"/({_NAME}) = ({_VALUE})")
 
 
 class ParallelWaveGanReader(LineReader):
@@ -35,13 +40,11 @@ class ParallelWaveGanReader(LineReader):
         self._resumed_at = int(found["step"]) if found else None
         self.restored(path, self._resumed_at)
 
-    @marker(r"\(Steps: ", rf"({COUNT})\) (train|eval)/([^\s=]{{1,100}}) = (-?\d+\.\d{{4}}|-?nan|-?inf)")
-    def _metric(self, step: str, split: Any, name: str, value: str) -> None:
-        if self._heading == (step, split) and split in self._held:
-            self._held[split][2][name] = value
-            return
+    @marker(r"\(Steps: ", rf"(?P<step>{COUNT})\) (?P<split>train|eval)(/{_METRIC}(?:{_NEXT_METRIC}){{0,200}})")
+    def _metrics(self, step: str, split: Any, lines: str) -> None:
+        """Any number of a step's lines at once: they are gathered alike wherever a chunk ends."""
+        self.gather(split, int(step), dict(_METRICS.compiled.findall(lines)), self.stamp())
         self._heading = step, split
-        self.gather(split, int(step), {name: value}, self.stamp())
         if split == "train" and self._resumed_at is not None:
             if 0 <= int(step) - self._resumed_at < max(1, self._interval):
                 self.note(Topic.PARTIAL_MEAN, numbers=(int(step),))
