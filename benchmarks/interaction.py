@@ -2,7 +2,7 @@
 
     python benchmarks/interaction.py [--records N] [--runs N]
 
-4,300,000 records make a log of 1 GB. Exits 1 if a target is missed.
+3,700,000 records make a log of 1 GB. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -25,8 +25,11 @@ TARGETS = {"cursor, p95 ms": 30, "zoom, p95 ms": 100, "table of runs up, s": 1}
 
 def write_log(path: Path, records: int) -> None:
     """Its one spike is at a third of the way."""
-    chance, block = np.random.default_rng(0), coqui.step(123456789, dict.fromkeys(NAMES, "{:.5f}"), "0/1")
-    block = block.replace("123456789", "{}")
+    chance, block = (
+        np.random.default_rng(0),
+        coqui.step(123456789, {name: f"{{{place}:.5f}}" for place, name in enumerate(NAMES, 1)}, "123456789/9000000"),
+    )
+    block = block.replace("123456789", "{0}")
     path.parent.mkdir(parents=True)
     with path.open("w") as file:
         file.write(coqui.startup() + coqui.epoch(0, 1000))
@@ -63,7 +66,7 @@ def many_runs(folder: Path, runs: int) -> dict[str, float]:
         write_log(log, 2000)
         os.utime(log, (time.time() - 86400 - number,) * 2)
     with opened(folder / "many") as dashboard:
-        found = {"table of runs up, s": dashboard.wait_for(r"run-0\d\d[^$]*Compare") - dashboard.started}
+        found = {"table of runs up, s": dashboard.wait_for(r"(?s)Status.*run-0\d\d") - dashboard.started}
         return found | {"table filled in, s": dashboard.settle()[0] - dashboard.started}
 
 

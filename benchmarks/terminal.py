@@ -30,9 +30,9 @@ class Dashboard:
         """Gives the time at which the output matched."""
         output = self._last_output
         while not re.search(pattern.encode(), output):
-            if not select.select([self._terminal], [], [], 300)[0]:
+            if not select.select([self._terminal], [], [], 60)[0]:
                 sys.exit(f"{pattern!r} was never shown")
-            output = output[-200:] + os.read(self._terminal, 1 << 16)
+            output = output[-4096:] + os.read(self._terminal, 1 << 16)
         self._last_output = output
         return time.monotonic()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ttslog.events import Launch, UnreadableError
 from ttslog.trainer import Settings, Trainer
 from ttswatch.alerts.judge import Judge
-from ttswatch.run.checkpoints import list_checkpoints
+from ttswatch.run.checkpoints import SavedModel, list_checkpoints
 from ttswatch.run.log import Log
 from ttswatch.run.pace import measure_pace
 from ttswatch.run.run import Run
@@ -30,6 +30,7 @@ class Reading:
         self._folder: Folder | None = None
         self._peeked: tuple[RunState, Judge] | None = None
         self._needed_launch = False
+        self._listed: tuple[tuple[object, ...], list[SavedModel]] = (), []
 
     def read(self, out_of_time: Callable[[], bool]) -> tuple[bool, bool]:
         """Whether anything was new, and whether everything has now been read."""
@@ -71,12 +72,12 @@ class Reading:
                 run.main.apply([Launch(0)])  # a trainer can end, or be lost, without a word
             judge.advance(run)
             self._needed_launch = needs_launch
-            self._peeked = _state(run, seen), judge
+            self._peeked = self._state(run, seen), judge
         state, judge = self._peeked
         return RunState(state.run, state.pace, state.checkpoints, seen), judge
 
     def certain(self, seen: Surroundings) -> RunState:
-        return _state(self._certain_run(), seen)
+        return self._state(self._certain_run(), seen)
 
     def stream_of(self, log: Log) -> Stream | None:
         return next((stream for stream in self.streams.values() if stream.log.origin is log.origin), None)
@@ -96,9 +97,14 @@ class Reading:
     def _run(self, logs: list[Log]) -> Run:
         return Run(tuple(logs), self._folder.settings if self._folder else Settings())
 
-
-def _state(run: Run, seen: Surroundings) -> RunState:
-    return RunState(run, measure_pace(run), list_checkpoints(run, seen.folder), seen)
+    def _state(self, run: Run, seen: Surroundings) -> RunState:
+        """A long run names thousands of checkpoints, which change far less often than its records."""
+        log, folder = run.main, seen.folder
+        by_epoch = (run.step, len(log.epochs)) if "epoch" in log.trainer.checkpoint_number else None
+        basis = log.origin, log.trainer, log.checkpoints, log.cutoffs(), _contents(folder), by_epoch
+        if basis != self._listed[0]:
+            self._listed = (*basis[:2], log.checkpoints[:], *basis[3:]), list_checkpoints(run, folder)
+        return RunState(run, measure_pace(run), self._listed[1], seen)
 
 
 def _contents(folder: Folder | None) -> Folder | None:

@@ -44,6 +44,8 @@ class Plot:
             grid.overlay(cells, (cells != BLANK) & (turn | (sharing == 0)), curve.style)
             sharing += cells != BLANK
         taken = sharing > 0
+        for _, buckets in curves:
+            taken[0, np.append(buckets.broken, buckets.columns[buckets.high > axis.high]) // DOTS_WIDE] = True
         for curve, buckets in curves:
             if curve.look in _NAMED and len(buckets.columns):
                 _paint_name(grid, curve, buckets, axis, taken)
