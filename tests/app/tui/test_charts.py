@@ -60,7 +60,7 @@ def test_ticks_are_round(axis, labels):
 def test_redrawing_only_the_end_gives_the_same_as_drawing_anew():
     chance, line, points = random.Random(1), BrailleLine(), []
     for _ in range(60):
-        x = min(79, (points[-1][0] if points else 0) + chance.choice([0, 0, 1, 5]))
+        x = min(299, (points[-1][0] if points else 0) + chance.choice([0, 0, 1, 25]))
         points = [*points[: len(points) - chance.choice([0, 0, 1])], [x, chance.randrange(20), chance.random() < 0.9]]
         array = np.array(points, np.int64)
-        assert (line.draw(array, 40, 5) == BrailleLine().draw(array, 40, 5)).all()
+        assert (line.draw(array, 150, 5) == BrailleLine().draw(array, 150, 5)).all()

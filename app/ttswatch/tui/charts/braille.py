@@ -14,6 +14,7 @@ from ttslog.events import Ints
 Cells: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.uint32]]
 DOTS_WIDE, DOTS_HIGH = 2, 4
 BLANK = ord(" ")
+_STRIP = 56  # columns plotted at once; plotext takes megabytes for a wide chart
 _MIDDLE = 0.4871  # of a dot; from 0.5, lines would hit the edges of dots exactly, and round either way
 
 plotext.terminal.limit(False, False)
@@ -36,14 +37,23 @@ class BrailleLine:
         same = int(differing[0]) if len(differing) else shared
         if not same == len(points) == len(self._points):
             stale = int(points[same - 1, 0]) // DOTS_WIDE if same else 0
-            first = max(0, int(np.searchsorted(points[:, 0], stale * DOTS_WIDE)) - 1)
             self._cells[:, stale:] = BLANK
-            if len(points):
-                left, right = points[first, 0] // DOTS_WIDE, points[-1, 0] // DOTS_WIDE + 1
-                part = _plot(points[first:] - [left * DOTS_WIDE, 0, 0], int(right - left), height)
-                self._cells[:, max(left, stale) : right] = part[:, max(0, stale - left) :]
             self._points = points
+            for start in range(stale, points[-1, 0] // DOTS_WIDE + 1, _STRIP) if len(points) else ():
+                self._draw_strip(start)
         return self._cells
+
+    def _draw_strip(self, start: int) -> None:
+        """With the points just outside it, and only as large as they need."""
+        first, end = self._points[:, 0].searchsorted([start * DOTS_WIDE, (start + _STRIP) * DOTS_WIDE])
+        points = self._points[max(0, first - 1) : end + 1]
+        cells = points[:, :2] // [DOTS_WIDE, DOTS_HIGH]
+        (left, bottom), (right, top) = cells.min(axis=0).tolist(), (cells.max(axis=0) + 1).tolist()
+        part = _plot(points - [left * DOTS_WIDE, bottom * DOTS_HIGH, 0], right - left, top - bottom)
+        shown = range(max(left, start), min(right, start + _STRIP))
+        if shown:
+            rows = slice(len(self._cells) - top, len(self._cells) - bottom)
+            self._cells[rows, shown.start : shown.stop] = part[:, shown.start - left : shown.stop - left]
 
 
 def _plot(points: Ints, width: int, height: int) -> Cells:
