@@ -11,7 +11,7 @@ from typing import Any
 
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 _SECONDS_TO_START = 1.5
-_LARGEST_REUSED_BLOCK = 2 << 20
+_LARGEST_REUSED_BLOCK = 1536 << 10
 # plotext typesets its whole manual and loads Pillow, and it and asyncio load OpenSSL. None means not installed.
 _UNUSED: dict[str, Any] = {"plotext._doc.doc": SimpleNamespace(docs=None), "PIL": None, "ssl": None, "_hashlib": None}
 

@@ -88,7 +88,7 @@ class Monitor:
             job=outside.job,
             disconnected=outside.disconnected,
             excused_quiet=self._excused_quiet,
-            gpus=self._gpus(),
+            gpus=self._gpus() if self._latest else (),  # the driver can take seconds to start
         )
         state, judge = reading.peeked(seen)
         if seen.job and state.between_launches:
@@ -126,7 +126,9 @@ class Monitor:
 
     def refuse_unreadable(self) -> None:
         """Raise UnreadableError for input that waiting will not cure. A log that is not there yet is not such."""
-        unknown = self.poll(budget=0).state.run.trainer is UNKNOWN
+        self._locate()
+        self._reading.read(out_of_time=lambda: True)
+        unknown = all(stream.log.trainer is UNKNOWN for stream in self._reading.streams.values())
         if refusal := self._refusal or (unknown and next(iter(self._reading.problems.values()), None)):
             raise UnreadableError(refusal)
 

@@ -15,7 +15,7 @@ from ttswatch.sources.eventfiles import EventFiles
 from ttswatch.sources.rawtext import RawText
 from ttswatch.sources.tail import FileTail
 
-_CHUNK = 1 << 19
+_CHUNK = 384 << 10  # larger pieces are read no faster, and take more memory
 _BYTES_TO_TELL_FORMAT = 32
 
 

@@ -1,11 +1,13 @@
 """Wakes the reader as soon as a watched file changes."""
 
 import contextlib
+import sys
 import threading
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 _STEP_MILLISECONDS = 22
+_SECONDS_FOR_FIRST_FRAME = 0.1  # which the import would hold up
 
 
 class Waker:
@@ -40,7 +42,9 @@ class Waker:
             self._thread.join()
 
     def _listen(self, paths: list[Path], stop: threading.Event) -> None:
-        import watchfiles  # slow to import, and not needed for the first frame
+        if "watchfiles" not in sys.modules and stop.wait(_SECONDS_FOR_FIRST_FRAME):
+            return
+        import watchfiles
 
         changes = watchfiles.watch(
             *paths,

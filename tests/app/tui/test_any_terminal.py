@@ -70,6 +70,7 @@ def test_the_gpus_appear_only_where_there_are_any(healthy):
     card = Gpu(0, "A100", 97, 30 << 30, 40 << 30, 71, 250, 400)
     healthy.monitor = Monitor(healthy.monitor.source, clock=Clock(*[lambda: healthy.now] * 2), gpus=lambda: (card,))
     healthy.wait(0)
+    healthy.wait(1)
     use_dashboard(healthy, with_one)
 
 
