@@ -7,11 +7,7 @@ import pytest
 
 import make
 from support.logs import DEMO_LOGS, demo
-from support.terminal import TTSWATCH
-
-
-def ttswatch(*arguments, **options):
-    return subprocess.run([TTSWATCH, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
+from support.program import ttswatch
 
 
 @pytest.mark.parametrize(
@@ -88,3 +84,13 @@ def test_reports_do_not_load_the_dashboard():
 
 def test_the_demo_logs_are_what_their_script_makes():
     assert {name: demo(name) for name in make.made_logs()} == make.made_logs()
+
+
+@pytest.mark.parametrize("name", ["голос 声", os.fsdecode(b"caf\xe9")])
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+def test_a_path_outside_ascii_works_in_any_locale(tmp_path, name, locale):
+    (tmp_path / name).mkdir()
+    (tmp_path / name / "trainer_0_log.txt").write_text(demo("healthy.txt"))
+    for report in (["--json"], ["--summary"], ["--plain"], ["--csv", "-"]):
+        done = ttswatch(tmp_path / name, *report, env=os.environ | {"LC_ALL": locale})
+        assert (done.returncode, done.stderr, "7975" in done.stdout.replace(",", "")) == (0, "", True)

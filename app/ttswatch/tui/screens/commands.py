@@ -31,7 +31,8 @@ class Commands(Tabled, Prompting, inherit_bindings=False):
         self.action_ask()
 
     def _matching(self) -> list[Key]:
-        return [key for key in keys_of(self._below.PLACES) if self.matches(key.help) and "commands" not in key.action]
+        keys = [key for key in keys_of(self._below.PLACES) if self.matches(key.help) and "commands" not in key.action]
+        return sorted(keys, key=lambda key: not key.help.casefold().startswith(self.typed.casefold()))
 
     def show_body(self) -> None:
         keys, listing = self._matching(), self.listing
