@@ -16,15 +16,12 @@ NORMAL = ["1c1f26", "e5484d", "5fbf77", "d9a441", "3d6fb8", "b57edc", "4cb8c4", 
 BRIGHT = ["5c6370", "ff6b6b", "8be09c", "ffd479", "6ea8fe", "e0a3ff", "7fe7f2", "ffffff"]
 
 
-def capture(arguments: list[str], size: tuple[int, int], seconds: float, keys: list[str]) -> str:
+def capture(arguments: list[str], size: tuple[int, int], seconds: float) -> str:
     tmux = ["tmux", "-u", "-L", f"screenshot-{os.getpid()}", "-f", os.devnull]
     command = shlex.join(["env", "LC_ALL=C.UTF-8", sys.executable, "-m", "ttswatch", *arguments])
     subprocess.run([*tmux, "new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), command], check=True)
     try:
         time.sleep(seconds)
-        for key in keys:
-            subprocess.run([*tmux, "send-keys", key], check=True)
-            time.sleep(0.3)
         return subprocess.run([*tmux, "capture-pane", "-peN"], capture_output=True, text=True, check=True).stdout
     finally:
         subprocess.run([*tmux, "kill-server"], check=False)
@@ -41,5 +38,5 @@ def as_svg(screen: str, columns: int) -> str:
 
 
 if __name__ == "__main__":
-    picture = as_svg(capture(["--demo"], (120, 35), 22, []), 120)
+    picture = as_svg(capture(["--demo"], (120, 35), 22), 120)
     Path(__file__).with_name("screenshot.svg").write_text(picture, "utf-8")

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
-from ttslog.tfrecords import FOOTER_BYTES, HEADER_BYTES, LONGEST_SCALAR, is_event_file, parse_message
+from ttslog.tfrecords import FOOTER_BYTES, HEADER_BYTES, LONGEST_SCALAR, parse_message, record_length
 
 LARGEST_RECORD = 32 << 20
 SEARCHED_BYTES = 256 << 20  # of long records, from the newest back; an event file can hold many gigabytes
@@ -17,7 +17,6 @@ _IMAGE, _AUDIO, _ENCODED, _STRINGS = 4, 6, 4, 8
 class Sample(NamedTuple):
     tag: str
     step: int
-    time: float
     type: str  # a media type
     data: bytes
 
@@ -38,16 +37,10 @@ def newest_samples(files: Iterable[BinaryIO], budget: int = SEARCHED_BYTES) -> l
 def _long_records(file: BinaryIO) -> Iterator[tuple[int, int]]:
     """Where each begins and its length, up to the first record that is damaged or half written."""
     size, offset = file.seek(0, io.SEEK_END), 0
-    lengths: dict[bytes, int] = {}
     while True:
         file.seek(offset)
-        header = file.read(HEADER_BYTES)
-        if header not in lengths:
-            if not is_event_file(header):
-                return
-            lengths[header] = int.from_bytes(header[:8], "little")
-        start, length = offset + HEADER_BYTES, lengths[header]
-        if (offset := start + length + FOOTER_BYTES) > size:
+        start, length = offset + HEADER_BYTES, record_length(file.read(HEADER_BYTES))
+        if length is None or (offset := start + length + FOOTER_BYTES) > size:
             return
         if LONGEST_SCALAR < length <= LARGEST_RECORD:
             yield start, length
@@ -59,7 +52,7 @@ def _samples(record: bytes) -> Iterator[Sample]:
         contents = [each for holder in _unread_fields(value, _IMAGE, _AUDIO) for each in _encoded(holder)]
         for data in (*contents, *_unread_fields(value.tensor, _STRINGS)):
             if kind := next((kind for start, kind in _TYPES.items() if data.startswith(start)), None):
-                yield Sample(value.tag.decode(errors="replace"), event.step, event.wall_time, kind, data)
+                yield Sample(value.tag.decode(errors="replace"), event.step, kind, data)
 
 
 def _encoded(image_or_audio: bytes) -> list[bytes]:

@@ -10,6 +10,7 @@ from ttslog.events import Split, Topic
 from ttslog.lines import LineReader, time_in
 from ttslog.roles import words_of
 from ttslog.tags import EVAL_WORDS, is_per_eval_batch, sort_tag
+from ttslog.values import LARGEST_COUNT
 
 STEP_NAMES = ("global step", "trainer global step", "step", "steps", "current steps", "iteration", "iter", "update")
 _TIME_NAMES = ("timestamp", "wall time", "datetime", "date", "time")
@@ -17,7 +18,6 @@ _SPLIT_NAMES = ("split", "mode", "phase", "stage")
 _TAG_NAMES = ("metric", "tag", "name", "key")
 _TOTAL_NAMES = ("total steps", "max steps")
 _NOT_METRICS = {*STEP_NAMES, *_TIME_NAMES[:-1], *_SPLIT_NAMES, *_TOTAL_NAMES, "epoch", "rank", "launch", ""}
-_LARGEST_COUNT = 1e15
 _EARLIEST_TIME = 1e9  # a smaller number is a duration
 _LONGEST_LINE = 1 << 16
 
@@ -62,7 +62,7 @@ def number(cell: Any) -> float | None:
 
 def whole_number(cell: Any) -> int | None:
     value = number(cell)
-    return int(value) if value is not None and 0 <= value < _LARGEST_COUNT else None
+    return int(value) if value is not None and 0 <= value < LARGEST_COUNT else None
 
 
 @lru_cache(256)
@@ -134,7 +134,7 @@ def _time(cell: Any, otherwise: float) -> float:
     value = number(cell)
     if value is None:
         return time_in(cell) if isinstance(cell, str) else otherwise
-    if not _EARLIEST_TIME < value < _LARGEST_COUNT:
+    if not _EARLIEST_TIME < value < LARGEST_COUNT:
         return otherwise
     return value / 1000 if value > 100 * _EARLIEST_TIME else value
 

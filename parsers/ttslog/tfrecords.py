@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,19 +90,25 @@ def is_event_file(head: bytes) -> bool:
     return masked_checksum(head[:8]) == head[8:HEADER_BYTES]
 
 
+@lru_cache(4096)
+def record_length(header: bytes) -> int | None:
+    """None if the header is damaged or cut short."""
+    if not is_event_file(header) or any(header[_LENGTH_BYTES:8]):
+        return None
+    return int.from_bytes(header[:8], "little")
+
+
 class RecordReader:
     def __init__(self) -> None:
-        self._lengths: dict[bytes, int] = {}  # by header, once its checksum has held
         self._plugins: dict[bytes, bytes] = {}  # only a tag's first value has to name its plugin
 
     def read(self, data: bytes) -> Batch:
         """`data` begins at a record. A half-written last one is left for the next call."""
-        lengths = self._lengths
         scalars: list[Scalar] = []
         short: list[bytes] = []
         offset, size, damaged = 0, len(data), False
         while (start := offset + HEADER_BYTES) <= size:
-            length = lengths.get(data[offset:start]) or self._learn_length(data[offset:start])
+            length = record_length(data[offset:start])
             if length is None:
                 damaged = bool(data[start - 1 :].strip(b"\0"))
                 break
@@ -119,11 +125,6 @@ class RecordReader:
             offset = end
         scalars += self._together(short)
         return Batch(scalars, offset, damaged)
-
-    def _learn_length(self, header: bytes) -> int | None:
-        if not is_event_file(header) or any(header[_LENGTH_BYTES:8]):
-            return None
-        return self._lengths.setdefault(header, int.from_bytes(header[:8], "little"))
 
     def _together(self, events: list[bytes]) -> Iterable[Scalar]:
         """Three times as fast, where every event is one plain scalar, as nearly all are."""

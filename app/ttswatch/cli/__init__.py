@@ -6,7 +6,6 @@ import os
 import stat
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from ttswatch.cli.options import parse
 from ttswatch.cli.telling import INTERRUPTED, UNUSABLE, complain, tell
@@ -47,13 +46,12 @@ def _parse_without_harm(arguments: list[str]) -> argparse.Namespace:
 
 
 def _run(options: argparse.Namespace) -> int:
+    from ttswatch.sources.capture import capture_if_pipe
+
     pipes = {}
     for name in options.sources:
         try:
-            if name == "-" or Path(name).is_fifo():
-                from ttswatch.sources.capture import capture_if_pipe
-
-                pipes[name] = capture_if_pipe(name)
+            pipes[name] = capture_if_pipe(name)
         except OSError as error:
             complain(name, (error.strerror or "unreadable").lower())
             return UNUSABLE

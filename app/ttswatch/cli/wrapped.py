@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from ttswatch.cli.telling import INTERRUPTED, UNUSABLE, complain, has_screen, tell
 from ttswatch.cli.tuning import tune
 from ttswatch.output import URLS_VARIABLE
+from ttswatch.sources import SIGNALLED
 from ttswatch.sources.capture import Capture, NotStartedError, capture_command, running_captures
 from ttswatch.sources.spool import delete_spool
 
 if TYPE_CHECKING:
     from ttswatch.cli.settings import Settings
 
-_SIGNALLED = 128
 _SECONDS_TO_SAVE = 120
 
 
@@ -54,7 +54,7 @@ def _attended(options: argparse.Namespace) -> int:
         return UNUSABLE
     capture.attend()
     for number in (signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2) if options.plain else ():
-        signal.signal(number, lambda number, _: sys.exit(_SIGNALLED + number))
+        signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
     try:
         _watch_and_ask(capture, settings)
     finally:
@@ -189,4 +189,4 @@ def _status(capture: Capture) -> int:
     if capture.status is None:
         complain("the process that saved the trainer's output was killed, so the trainer's status is not known")
         return 1
-    return capture.status if capture.status >= 0 else _SIGNALLED - capture.status
+    return capture.status if capture.status >= 0 else SIGNALLED - capture.status

@@ -101,9 +101,9 @@ class Reading:
         """A long run names thousands of checkpoints, which change far less often than its records."""
         log, folder = run.main, seen.folder
         by_epoch = (run.step, len(log.epochs)) if "epoch" in log.trainer.checkpoint_number else None
-        basis = log.origin, log.trainer, log.checkpoints, log.cutoffs(), _contents(folder), by_epoch
+        basis = log.origin, log.trainer, log.checkpoints[:], log.cutoffs(), _contents(folder), by_epoch
         if basis != self._listed[0]:
-            self._listed = (*basis[:2], log.checkpoints[:], *basis[3:]), list_checkpoints(run, folder)
+            self._listed = basis, list_checkpoints(run, folder)
         return RunState(run, measure_pace(run), self._listed[1], seen)
 
 

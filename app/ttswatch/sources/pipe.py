@@ -6,11 +6,11 @@ from pathlib import Path
 
 from ttslog.events import Outcome
 from ttswatch.run.surroundings import Exit
+from ttswatch.sources import SIGNALLED
 from ttswatch.sources.capture import Capture
 from ttswatch.sources.source import Outside, RunFiles, Source
 from ttswatch.sources.spool import delete_spool
 
-_SIGNALLED = 128  # a shell reports a child's signal as this plus its number
 _ADVICE = {
     "SIGKILL": "If nobody killed it, the kernel did, when RAM ran out: dmesg shows that. Use fewer loader workers.",
     "SIGSEGV": "Native code failed. Start it with PYTHONFAULTHANDLER=1 to see where.",
@@ -60,7 +60,7 @@ def explain_exit(status: int) -> Exit:
     if status == 0:
         return Exit(Outcome.FINISHED, "it exited with status 0")
     names = {each.value: each.name for each in signal.Signals}
-    name = names.get(-status if status < 0 else status - _SIGNALLED, f"signal {-status}")
+    name = names.get(-status if status < 0 else status - SIGNALLED, f"signal {-status}")
     reason = f"it was ended by {name}" if status < 0 else f"it exited with status {status}"
     if name == "SIGINT":
         return Exit(Outcome.INTERRUPTED, "it was interrupted")

@@ -8,7 +8,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_SIGNALLED, _HUNG_UP = 128, 129  # as a shell reports them
+from ttswatch.sources import SIGNALLED
+
+_HUNG_UP = 129  # as a shell reports it
 _SECONDS_TO_LEAVE = 3
 _LIGHT_BACKGROUNDS = ("7", "15")
 
@@ -37,7 +39,7 @@ def leaving_in_order(leave: Callable[[int], object]) -> Iterator[None]:
             os._exit(status)
 
     def on_signal(number: int, _: object) -> None:
-        threading.Thread(target=leave_or_die, args=(_SIGNALLED + number,), daemon=True).start()
+        threading.Thread(target=leave_or_die, args=(SIGNALLED + number,), daemon=True).start()
 
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
     before = {each: signal.signal(each, on_signal) for each in numbers if signal.getsignal(each) != signal.SIG_IGN}

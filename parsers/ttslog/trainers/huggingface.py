@@ -17,6 +17,7 @@ from ttslog.scanner import marker
 from ttslog.trainer import Trainer, Wording
 from ttslog.values import ANY_NUMBER, COUNT, clock_seconds
 
+_LINE_START = r"\{'(?=loss'|eval_|train_runtime')"
 _ENTRIES = LazyPattern(rf"'(\w[\w/.-]{{0,80}})': '?({ANY_NUMBER})'?[,}}]")
 _TABLE_NAMES = {"Training Loss": "loss", "Validation Loss": "eval_loss"}
 _MOST_WAITING = 1000
@@ -79,7 +80,7 @@ class HuggingFaceReader(LineReader):
         if step > self._logged_step and [step] > self._wiped_at[-1:] and len(self._wiped_at) < _MOST_WAITING:
             self._wiped_at.append(step)
 
-    @marker(r"\{'(?=loss'|eval_|train_runtime')", r"([^\n}]{1,8000}\})")
+    @marker(_LINE_START, r"([^\n}]{1,8000}\})")
     def _logged(self, text: str) -> None:
         entry = dict(_ENTRIES.compiled.findall(f"'{text}"))
         epoch = number(entry.get("epoch"))
@@ -148,7 +149,7 @@ class HuggingFaceReader(LineReader):
         super().finish()
         self._end_table()
 
-    _garbled = unreadable(r"\{'(?=loss'|eval_|train_runtime')", "")
+    _garbled = unreadable(_LINE_START, "")
 
 
 def read_state(source: str) -> tuple[list[Event], str]:

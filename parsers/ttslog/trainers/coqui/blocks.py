@@ -8,11 +8,11 @@ import numpy as np
 
 from ttslog.characters import Characters
 from ttslog.events import MOST_METRICS, Bools, Column, Floats, Ints, Records
+from ttslog.values import LARGEST_COUNT
 
 LONGEST_BLOCK = 1 << 14
 _LONGEST_NAME = 100
 _NAME = re.compile(r"[\w-]+", re.ASCII)
-_LARGEST_COUNT = 1e15
 _TIME = len("> TIME: 2000-01-01 00:00:00 -- STEP")
 
 
@@ -85,7 +85,7 @@ def _find_headings(characters: Characters, signs: Ints) -> tuple[_Headings, Ints
     whole = (timed | characters.is_at(first - len("> STEP"), "> STEP")) & (ends > 0)
     whole &= characters.is_at(slashes, "/") & characters.is_at(dashes, " -- GLOBAL_STEP:")
     for count in (indexes, totals, steps):
-        whole &= (count >= 0) & (count < _LARGEST_COUNT)
+        whole &= (count >= 0) & (count < LARGEST_COUNT)
     starts = (first - np.where(timed, _TIME, len("> STEP")))[whole]
     times = np.full(len(starts), np.nan)
     times[timed[whole]] = characters.times(starts[timed[whole]] + len("> TIME: "))
